@@ -1,0 +1,1 @@
+"""What each agent loads: one short module an agent, over the shared `mechanisms`."""

@@ -1,0 +1,101 @@
+"""The declaration of an agent, and what it loads when started in a folder."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from lsp_server.agents.sources import Finding, Scope, Source
+from lsp_server.agents.start import Start
+from lsp_server.tokens.models import Model
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """The model, and what the agent sends of its own, in o200k_base tokens. None is unknown."""
+
+    model: str | None = None
+    window: int | None = None
+    system_prompt: int | None = None
+    system_tools: int | None = None
+    deferred_tools: int | None = None
+    auto_compact: bool = True
+    buffer: Callable[[int], int] | None = None  # window -> the tokens held back while auto-compact is on
+
+
+@dataclass(frozen=True, slots=True)
+class McpServer:
+    name: str
+    path: Path  # the settings file
+    offset: int  # of its name in that file
+    scope: Scope
+    entry: Mapping[str, Any] = field(repr=False)  # as written, so it may hold secrets
+    enabled: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class McpSetup:
+    """An agent's MCP servers, and how it sends their tools."""
+
+    servers: tuple[McpServer, ...] = ()
+    tool_name: str = "{server}_{tool}"
+    # What stands in a request for a tool: all of it, its name, one line a server, or nothing.
+    sends: Literal["definitions", "names", "servers", "nothing"] = "definitions"
+    sends_instructions: bool = False
+    description_chars: int | None = None
+    most_tools: int | None = None
+    switch: str = ""  # the setting that turns a server off; `{name}` stands for the server
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """Where a project puts text that this agent is to load on demand."""
+
+    skills: tuple[str, ...] = ()  # the folders that it lists skills from, its own first
+    rule: str | None = None  # path of a scoped rule; `{name}` stands for its name
+    rule_header: Callable[[list[str]], str] | None = None  # globs -> that rule's front matter lines
+    nested: str | None = None  # the file that it adds when it reads in a subfolder
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Agent:
+    id: str
+    name: str
+    version: str  # what the declaration was checked against
+    evidence: Literal["observed", "source", "docs"]
+    traces: tuple[str, ...]  # paths in a project that show the agent is in use
+    home_traces: tuple[str, ...]
+    files: tuple[str, ...]  # the instruction files and rule folders that a folder may hold for it
+    profile: Callable[[Start], Profile]
+    memory: Callable[[Start], Iterable[Source]]  # instruction files, rules, imports and the memory index
+    listings: Callable[[Start], Iterable[Source]]  # skills, commands and custom agents
+    mcp: Callable[[Start], McpSetup]
+    layout: Layout = Layout()
+    memory_wrapper: int = 0  # o200k_base tokens, sent once if any memory file is
+    starts_anywhere: bool = True  # False for an editor, which starts at the root of its workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Loadout:
+    """All that one agent sends before the first message."""
+
+    agent: Agent
+    folder: Path
+    model: Model
+    profile: Profile
+    sources: tuple[Source, ...]  # in request order
+    mcp: McpSetup
+    findings: tuple[Finding, ...] = ()  # those that belong to no source, such as broken settings
+
+    def walk(self) -> Iterator[Source]:
+        for source in self.sources:
+            yield from source.walk()
+
+    def tokens(self, category: str) -> int:
+        """Per request, with the agent's wrapper text."""
+        sent = [source for source in self.walk() if source.category == category and source.is_sent]
+        once = self.agent.memory_wrapper if sent and category == "Memory files" else 0
+        return self.model.from_o200k(once) + sum(s.tokens(self.model) + s.wrapper(self.model) for s in sent)

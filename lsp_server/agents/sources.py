@@ -1,0 +1,120 @@
+"""What loading yields: the text as sent, with where each part came from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from lsp_server.markdown.spans import Edit, Span
+
+if TYPE_CHECKING:
+    from lsp_server.tokens.models import Model
+
+Kind = Literal["instructions", "rule", "import", "memory", "skill", "command", "agent"]
+Scope = Literal["managed", "user", "project", "local", "plugin", "builtin"]
+State = Literal["loaded", "listed", "lazy", "ignored"]
+
+MEMORY_FILES, SKILLS, CUSTOM_AGENTS = "Memory files", "Skills", "Custom agents"
+
+
+class Piece(NamedTuple):
+    """Text as sent. `start` is its offset in the file, or None where the agent composed it."""
+
+    text: str
+    start: int | None = None
+
+
+class Link(NamedTuple):
+    """An import as written, and the file that it names."""
+
+    span: Span
+    target: Path
+
+
+class Repair(NamedTuple):
+    """Edits to a finding's file that would remove it."""
+
+    title: str
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One agent's view of a problem. It reads: `headline` AGENT: `cause`. `remedy`."""
+
+    code: str
+    path: Path
+    span: Span
+    headline: str
+    cause: str
+    remedy: str
+    at_stake: str = ""  # the text that is lost or wasted
+    lost: Span | None = None  # where that text stands in the file
+    repairs: tuple[Repair, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One appearance of a file in a request. A file that is sent twice appears twice."""
+
+    path: Path | None  # as the agent names it; None for what is not a file
+    real: Path | None  # with links followed
+    kind: Kind
+    scope: Scope
+    state: State
+    parts: tuple[Piece | Source, ...] = ()  # for a lazy source, what will be sent; imports nest
+    name: str = ""  # of a skill, command or agent
+    description: str = ""
+    reason: str = ""  # why it is lazy, ignored or cut
+    patterns: tuple[str, ...] = ()  # the globs that a scoped rule waits for
+    links: tuple[Link, ...] = ()
+    cut_at: int | None = None  # the offset in the file at which the agent stops reading
+    room_bytes: int | None = None  # what its cap leaves once it is loaded
+    wrapper_text: str = ""  # what the agent puts around it: a path,
+    wrapper_tokens: int = 0  # and words of its own, in o200k_base tokens
+    unseen_tokens: int = 0  # built-in text that Tare does not hold, in o200k_base tokens
+    switch: str = ""  # the setting that turns a skill or agent off
+    uncertain: bool = False  # rests on an unverified fact, so it raises no problem
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def category(self) -> str:
+        return SKILLS if self.kind in ("skill", "command") else CUSTOM_AGENTS if self.kind == "agent" else MEMORY_FILES
+
+    @property
+    def is_sent(self) -> bool:
+        return self.state in ("loaded", "listed")
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [part for part in self.parts if isinstance(part, Piece)]
+
+    @property
+    def own_text(self) -> str:
+        """Without its imports."""
+        return "".join(piece.text for piece in self.pieces)
+
+    @property
+    def sent_text(self) -> str:
+        """What every request holds of it and of its imports."""
+        return "".join(part.sent_text if isinstance(part, Source) else part.text * self.is_sent for part in self.parts)
+
+    def walk(self) -> Iterator[Source]:
+        """Itself, then all that it imports."""
+        yield self
+        for part in self.parts:
+            if isinstance(part, Source):
+                yield from part.walk()
+
+    def size(self, model: Model) -> int:
+        """Its own tokens, whether they are sent now or later."""
+        return model.count(self.own_text) + model.from_o200k(self.unseen_tokens)
+
+    def tokens(self, model: Model) -> int:
+        """What it costs on every request, without its imports and wrapper."""
+        return self.size(model) if self.is_sent else 0
+
+    def wrapper(self, model: Model) -> int:
+        return model.count(self.wrapper_text) + model.from_o200k(self.wrapper_tokens) if self.is_sent else 0

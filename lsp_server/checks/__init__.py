@@ -1,0 +1,1 @@
+"""Problems: one implementation for the editor and `tare check`."""

@@ -1,0 +1,65 @@
+"""The `tare` command. Each command's module has `add_arguments` and `run`, and is imported only when it is used."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from typing import NoReturn
+
+from lsp_server import __version__
+from lsp_server.errors import TareError
+from lsp_server.wording import printable
+
+COMMANDS = {
+    "context": "what fills one agent's context window",
+    "show": "print instruction files and listings as an agent sends them",
+    "count": "count the tokens of files",
+    "check": "find what agents lose, and hold budgets in CI",
+    "fix": "cut the fixed cost without losing a word",
+    "compact": "turn a saved conversation into a hand-over note",
+    "sessions": "list this folder's saved conversations",
+    "mcp": "measure the tools of MCP servers",
+    "init": "write a first AGENTS.md",
+    "agents": "list the known agents, with the evidence for each",
+    "lsp": "run the language server on standard input and output",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise TareError(f"{message}. See `{self.prog} --help`.")
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except (TareError, OSError) as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would try the write again
+        if isinstance(error, BrokenPipeError):
+            return 141
+        print(f"tare: {printable(str(error))}", file=sys.stderr)
+        return 2
+    return status
+
+
+def _run(words: list[str]) -> int:
+    named = bool(words) and words[0] in COMMANDS
+    command = importlib.import_module(f"lsp_server.cli.{words[0] if named else 'overview'}")
+    commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    parser = Parser(
+        prog=f"tare {words[0]}" if named else "tare",
+        description=command.__doc__ if named else f"{command.__doc__}\ncommands:\n{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    if not named:
+        parser.add_argument("--version", action="version", version=f"tare {__version__}")
+    command.add_arguments(parser)
+    status: int = command.run(parser.parse_intermixed_args(words[named:]))
+    return status

@@ -1,0 +1,39 @@
+"""Arguments that several commands take."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from lsp_server.errors import TareError
+
+
+def add_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", default=".", type=_folder, metavar="DIR", help="where the agent starts (default: here)"
+    )
+
+
+def add_agent(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--agent", metavar="A", help="an id from `tare agents` (default: the active agents)")
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="M", help="default: the one in the agent's settings")
+    parser.add_argument("--tokenizer", metavar="T", help="count with this tokenizer.json or Hugging Face repository")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number above 0")
+    return int(text)
+
+
+def print_json(data: Any) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise TareError(f"{text} is not a folder or a command. See `tare --help`.")
+    return Path(text).resolve()

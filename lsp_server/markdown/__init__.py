@@ -1,0 +1,1 @@
+"""Markdown and front matter, with offsets. Pure functions of text."""

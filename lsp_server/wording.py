@@ -1,0 +1,52 @@
+"""Figures, lists and paths as every interface words them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+# Control characters and the marks that reorder text: a terminal would obey them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKUP = re.compile(r"[\\`*\[\]<>|&]|(?<![^\W_])_|_(?![^\W_])|~(?!/)|\$(?=\()")
+
+
+def short_number(number: int) -> str:
+    """950, 6.2k, 200k, 1m."""
+    if abs(number) < 1000:
+        return str(number)
+    scaled, unit = (number / 1000, "k") if abs(number) < 999_950 else (number / 1_000_000, "m")
+    return f"{scaled:.1f}".removesuffix(".0") + unit
+
+
+def percent(part: int, whole: int) -> str:
+    return f"{100 * part / whole:.1f}%"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def listed(items: Iterable[str], *, most: int | None = None) -> str:
+    """a, b and c; or with `most`: a, b and 4 more."""
+    names = list(items)
+    if most is not None and len(names) > most:
+        names[most:] = [f"{len(names) - most} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def short_path(path: Path, folder: Path, home: Path | None = None) -> str:
+    """Relative to `folder` or to `home` where it lies below one of them."""
+    if path.is_relative_to(folder):
+        return path.relative_to(folder).as_posix()
+    if home and path.is_relative_to(home):
+        return "~/" + path.relative_to(home).as_posix()
+    return str(path)
+
+
+def printable(text: str) -> str:
+    """Users' text, safe for a terminal."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def markdown_text(text: str) -> str:
+    """Users' text, safe on one line of Markdown or in a table cell."""
+    return _MARKUP.sub(r"\\\g<0>", printable(text).replace("\n", " "))
