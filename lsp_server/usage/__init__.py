@@ -1,0 +1,1 @@
+"""/context: what fills the window, and what to do about it."""
