@@ -1,0 +1,99 @@
+"""Install the outside programs that the tests marked `real` drive, under .tools/.
+
+    python scripts/install_test_tools.py              everything that is missing
+    python scripts/install_test_tools.py code-server  only the named tools
+
+Needs micromamba and npm. Chromium comes from Debian's packages when it is not on PATH.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+MCP_SERVERS = ("@modelcontextprotocol/server-filesystem@2026.8.31", "@playwright/mcp@0.0.88")
+
+
+def main() -> None:
+    installers: dict[str, Callable[[], None]] = {
+        "code-server": partial(install_from_conda, "code-server", "code-server=4.114", program="code-server"),
+        "nvim": partial(install_from_conda, "nvim", "nvim=0.12", program="nvim"),
+        "mcp": install_mcp_servers,
+        "chromium": install_chromium,
+        "llama": partial(install_from_conda, "llama", "llama.cpp=*=cpu*", program="llama-server"),
+        "model": build_model,
+    }
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tools", nargs="*", metavar="TOOL", help=", ".join(installers))
+    names = parser.parse_args().tools or list(installers)
+    if unknown := [name for name in names if name not in installers]:
+        parser.error(f"no tool is called {unknown[0]}: choose from {', '.join(installers)}")
+    for name in names:
+        try:
+            installers[name]()
+        except subprocess.CalledProcessError as error:
+            sys.exit(f"Could not install {name}: {Path(error.cmd[0]).name} exited with {error.returncode}.")
+        print(f"{name}: ready", flush=True)
+
+
+def install_from_conda(folder: str, package: str, *, program: str) -> None:
+    prefix = TOOLS / folder
+    if (prefix / "bin" / program).exists():
+        return
+    micromamba = require("micromamba", f"It installs {program} from conda-forge; see mamba.readthedocs.io.")
+    shutil.rmtree(prefix, ignore_errors=True)  # micromamba refuses what an interrupted run left
+    run(
+        micromamba,
+        "create",
+        "--yes",
+        "--quiet",
+        "--prefix",
+        prefix,
+        "--override-channels",
+        "-c",
+        "conda-forge",
+        package,
+    )
+
+
+def install_mcp_servers() -> None:
+    prefix = TOOLS / "mcp"
+    if all((prefix / "node_modules/.bin" / name).exists() for name in ("mcp-server-filesystem", "playwright-mcp")):
+        return
+    npm = require("npm", "It comes with Node.js.")
+    prefix.mkdir(parents=True, exist_ok=True)
+    run(npm, "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", *MCP_SERVERS)
+
+
+def install_chromium() -> None:
+    if shutil.which("chromium"):
+        return
+    apt = require("apt-get", "Install Chromium yourself, and put it on PATH as `chromium`.")
+    if os.geteuid() != 0:
+        sys.exit("Chromium is not on PATH. Install it with: sudo apt-get install chromium")
+    run(apt, "update", "-qq")
+    run(apt, "install", "-qq", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core")
+
+
+def build_model() -> None:
+    script = ROOT / "scripts/build_test_model.py"
+    if script.exists():
+        run(sys.executable, script)
+
+
+def require(program: str, advice: str) -> str:
+    return shutil.which(program) or sys.exit(f"{program} is not on PATH. {advice}")
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, check=True)
+
+
+if __name__ == "__main__":
+    main()
