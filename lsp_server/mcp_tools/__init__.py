@@ -1,0 +1,1 @@
+"""MCP servers: what their tools cost, and asking them when the user says so."""

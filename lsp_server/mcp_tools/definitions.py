@@ -1,0 +1,62 @@
+"""What servers answered, kept in the cache folder. No part of a settings entry is stored."""
+
+import functools
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from lsp_server.folders import cache_folder
+from lsp_server.mcp_tools.launch import Launch
+
+FORMAT = 1
+MOST_SERVERS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Definitions:
+    tools: tuple[Tool, ...]
+    instructions: str = ""
+    measured_at: str = ""  # an ISO date
+
+
+def cached_definitions(launch: Launch) -> Definitions | None:
+    """None if the server was never asked, or its file is damaged."""
+    try:
+        return _parse(_path(launch).read_bytes())
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
+def store_definitions(launch: Launch, definitions: Definitions) -> None:
+    import tempfile
+
+    path = _path(launch)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:  # so that no reader sees half a file
+        draft = Path(scratch, path.name)
+        draft.touch(0o600)
+        draft.write_text(json.dumps({"format": FORMAT, **asdict(definitions)}), "utf-8")
+        draft.replace(path)
+    for oldest in sorted(path.parent.glob("*.json"), key=lambda file: file.stat().st_mtime)[:-MOST_SERVERS]:
+        oldest.unlink(missing_ok=True)
+
+
+def _path(launch: Launch) -> Path:
+    return cache_folder() / "mcp" / f"{launch.key}.json"
+
+
+@functools.lru_cache(maxsize=64)
+def _parse(content: bytes) -> Definitions | None:
+    data = json.loads(content)
+    if data["format"] != FORMAT:
+        return None
+    tools = tuple(Tool(str(t["name"]), str(t["description"]), dict(t["input_schema"])) for t in data["tools"])
+    return Definitions(tools, str(data["instructions"]), str(data["measured_at"]))
