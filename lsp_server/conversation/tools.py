@@ -1,0 +1,112 @@
+"""What a tool call does, whatever the agent names the tool: by its name where we know it, else by its arguments."""
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from lsp_server.conversation.messages import ToolCall
+
+ToolRole = Literal["shell", "read", "edit", "write", "search", "plan", "agent", "web", "other"]
+
+# Lower case, with no separators.
+_NAMES: dict[ToolRole, str] = {
+    "shell": "bash shell sh powershell terminal exec execcommand executebash executecommand execbash localshell "
+    "shellcommand containerexec runshellcommand runcommand runcommands runinterminal runterminalcmd "
+    "runterminalcommand bashoutput getterminaloutput commandstatus writestdin readbash writebash executeipythoncell",
+    "read": "read readfile readfiles readmanyfiles view viewfile viewcodeitem open openfile cat fsread notebookread "
+    "goto scrollup scrolldown",
+    "edit": "edit multiedit editfile editfiles replace strreplace searchreplace replaceinfile replacestringinfile "
+    "multireplacestringinfile replacefilecontent inserteditintofile applypatch applydiff patch insert notebookedit",
+    "write": "write writefile writetofile create createfile fswrite savefile",
+    "search": "grep glob ls rg find list listdir listdirectory listfiles search searchfiles searchfile searchdir "
+    "findfile findbyname searchfilecontent searchcodebase grepsearch filesearch codebasesearch semanticsearch",
+    "plan": "todowrite writetodos updateplan updatetodolist managetodolist tasktracker exitplanmode",
+    "agent": "task agent subagent runsubagent spawnagent newtask",
+    "web": "webfetch websearch googlewebsearch fetch fetchwebpage searchweb browser",
+}
+_ROLE_BY_NAME = {name: role for role, names in _NAMES.items() for name in names.split()}
+# Editor tools choose what to do with a `command` argument.
+_ROLE_BY_COMMAND: dict[str, ToolRole] = {
+    "view": "read",
+    "read": "read",
+    "create": "write",
+    "write": "write",
+    "strreplace": "edit",
+    "insert": "edit",
+    "append": "edit",
+    "undoedit": "edit",
+}
+PATH_KEYS = ("filepath", "path", "absolutepath", "targetfile", "filename", "file", "notebookpath", "relativepath")
+OLD_TEXT_KEYS = ("oldstring", "oldstr", "oldtext", "oldcontent", "targetcontent", "search", "old")
+NEW_TEXT_KEYS = ("newstring", "newstr", "newtext", "newcontent", "replacementcontent", "replace", "new", "inserttext")
+CONTENT_KEYS = ("content", "contents", "filetext", "codecontent", "text")
+_COMMAND_KEYS = ("command", "cmd", "commandline", "commands", "script")
+_RANGE_KEYS = ("offset", "limit", "startline", "endline", "viewrange", "linerange")
+PATCH_START = "*** Begin Patch"
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+
+
+def tool_role(call: ToolCall) -> ToolRole:
+    """An MCP server's tools are judged by their arguments alone: its `search` or `create` may mean anything."""
+    if role := _ROLE_BY_NAME.get(_plain(call.name.removeprefix("functions."))):
+        return role
+    given = arguments_of(call)
+    command = argument(given, _COMMAND_KEYS)
+    has_path = argument(given, PATH_KEYS) is not None
+    if has_path and command and (role := _ROLE_BY_COMMAND.get(_plain(command))):
+        return role
+    if patch_of(given) or (has_path and ("edits" in given or argument(given, OLD_TEXT_KEYS) is not None)):
+        return "edit"
+    if command:
+        return "shell"
+    if has_path and argument(given, CONTENT_KEYS) is not None:
+        return "write"
+    if "pattern" in given or "regex" in given:
+        return "search"
+    if has_path and (any(key in given for key in _RANGE_KEYS) or re.search("read|view", _plain(call.name))):
+        return "read"
+    return "plan" if "todos" in given else "other"
+
+
+def paths_of(call: ToolCall) -> tuple[str, ...]:
+    """The files that a read, edit or write names, as it spells them."""
+    given = arguments_of(call)
+    if path := argument(given, PATH_KEYS):
+        return (path,)
+    if patch := patch_of(given):
+        return tuple(path.strip() for path in _PATCHED_FILE.findall(patch))
+    several = given.get("paths") or given.get("filepaths")
+    return tuple(path for path in several if isinstance(path, str)) if isinstance(several, list) else ()
+
+
+def command_of(call: ToolCall) -> str | None:
+    """A shell call's command line."""
+    given = arguments_of(call)
+    words = next((given[key] for key in (*_COMMAND_KEYS, "code", "input") if given.get(key)), None)
+    if isinstance(words, list):
+        return str(words[2]) if len(words) == 3 and words[1] in ("-c", "-lc") else " ".join(map(str, words))
+    return words if isinstance(words, str) else None
+
+
+def arguments_of(call: ToolCall) -> dict[str, Any]:
+    return plain_keys(call.input)
+
+
+def plain_keys(given: Mapping[str, Any]) -> dict[str, Any]:
+    """`file_path`, `filePath` and `FilePath` all become `filepath`."""
+    return {_plain(key): value for key, value in given.items()}
+
+
+def argument(given: Mapping[str, Any], keys: Iterable[str]) -> str | None:
+    return next((given[key] for key in keys if isinstance(given.get(key), str)), None)
+
+
+def patch_of(given: Mapping[str, Any]) -> str | None:
+    """The text of a patch in Codex's format, which OpenCode and Copilot use too."""
+    return next((text for text in given.values() if isinstance(text, str) and text.startswith(PATCH_START)), None)
+
+
+@functools.lru_cache(maxsize=1024)
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name[:100]).lower()

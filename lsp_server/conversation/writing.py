@@ -1,0 +1,74 @@
+"""Messages written back in an API's shape."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from lsp_server.conversation.messages import Conversation, Message, ToolResult
+
+
+def write_messages(conversation: Conversation) -> list[dict[str, Any]]:
+    """Parsed messages come back unchanged, unknown keys included. The others are written in `conversation.shape`."""
+    write = _as_anthropic if conversation.shape == "anthropic" else _as_openai
+    return [
+        raw for message in conversation.messages for raw in ([dict(message.raw)] if message.raw else write(message))
+    ]
+
+
+def converted(conversation: Conversation, shape: str) -> Conversation:
+    """For the other API. Images and thinking, which do not carry over, are left out."""
+    if shape == conversation.shape:
+        return conversation
+    messages = tuple(dataclasses.replace(message, raw=None) for message in conversation.messages)
+    return Conversation(messages, "anthropic" if shape == "anthropic" else "openai")
+
+
+def with_result_texts(message: Message, texts: Mapping[str, str]) -> Message:
+    """`message` with other texts, by call id, in place of its results' content. All else stays as it came."""
+    results = tuple(
+        dataclasses.replace(result, text=texts[result.call_id], images=0) if result.call_id in texts else result
+        for result in message.results
+    )
+    if results == message.results:
+        return message
+    raw = message.raw
+    if raw and raw["role"] == "tool":
+        raw = {**raw, "content": results[0].text}
+    elif raw:
+        blocks = [
+            {**block, "content": texts[block["tool_use_id"]]}
+            if isinstance(block, dict) and block.get("type") == "tool_result" and block["tool_use_id"] in texts
+            else block
+            for block in raw["content"]
+        ]
+        raw = {**raw, "content": blocks}
+    return dataclasses.replace(message, results=results, raw=raw)
+
+
+def _as_openai(message: Message) -> list[dict[str, Any]]:
+    written: list[dict[str, Any]] = [
+        {"role": "tool", "tool_call_id": result.call_id, "content": result.text} for result in message.results
+    ]
+    if message.role != "tool":
+        written.append({"role": message.role, "content": message.text})
+    if message.calls:
+        written[-1]["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.calls
+        ]
+    return written
+
+
+def _as_anthropic(message: Message) -> list[dict[str, Any]]:
+    blocks = [
+        *map(_result_block, message.results),
+        *([{"type": "text", "text": message.text}] if message.text else []),
+        *({"type": "tool_use", "id": call.id, "name": call.name, "input": call.input} for call in message.calls),
+    ]
+    content = blocks if message.results or message.calls else message.text
+    return [{"role": "user" if message.role == "tool" else message.role, "content": content}]
+
+
+def _result_block(result: ToolResult) -> dict[str, Any]:
+    block = {"type": "tool_result", "tool_use_id": result.call_id, "content": result.text}
+    return {**block, "is_error": True} if result.is_error else block
