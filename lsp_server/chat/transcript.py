@@ -1,0 +1,127 @@
+"""What a panel draws: entries, the cards of commands, their buttons and the meter."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from lsp_server.wire import Wire
+
+
+@dataclass(frozen=True, slots=True)
+class Action(Wire):
+    """A button.
+
+    `send`: pass `value` as the text of `tare/chat/send`. `fill`: put it in the input box. `open`: open that file, or
+    reveal that folder. `copy`: copy it. `resume`: `tare/chat/open` that session. `answer`: pass it as the choice of
+    `tare/chat/answer`. `connect`: let the user set the endpoint and key. With `confirm`, ask that question first.
+    """
+
+    label: str
+    kind: Literal["send", "fill", "open", "copy", "resume", "answer", "connect"]
+    value: str = ""
+    primary: bool = False
+    confirm: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Row(Wire):
+    """One line of a card, in plain text. `path` is a file that the label opens; `share`, from 0 to 1, is a bar."""
+
+    label: str
+    detail: str = ""
+    figure: str = ""
+    path: str | None = None
+    share: float | None = None
+    dimmed: bool = False
+    actions: tuple[Action, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Section(Wire):
+    """Rows under a title, in plain text."""
+
+    title: str
+    rows: tuple[Row, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Point(Wire):
+    """The size of the request after one turn, or after a compaction."""
+
+    turn: int
+    tokens: int
+    compacted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Card(Wire):
+    """A command's result. Draw `title`, `report` (a usage report), `growth`, `sections`, then `body` (Markdown).
+
+    With a report, the sections are its details and suggestions, with their buttons. `live` is true while the server
+    keeps the card up to date.
+    """
+
+    title: str
+    sections: tuple[Section, ...] = ()
+    body: str = ""
+    report: dict[str, Any] | None = None
+    growth: tuple[Point, ...] = ()
+    live: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Wire):
+    """One item of the transcript. An entry replaces an earlier one with the same `id`.
+
+    `text` is plain for `user` and Markdown for the rest; a panel that draws `card` leaves `text` out. A `tool` has a
+    plain `title`, and a plain `detail`: its output or, while it is `waiting`, what is to be approved. `diff` is a
+    unified diff. The `actions` of a `waiting` entry answer it.
+    """
+
+    id: str
+    kind: Literal["user", "assistant", "tool", "command", "notice", "error"]
+    text: str = ""
+    status: Literal["running", "waiting", "done", "refused", "failed", "stopped"] = "done"
+    title: str = ""
+    detail: str = ""
+    diff: str = ""
+    path: str | None = None
+    card: Card | None = None
+    actions: tuple[Action, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Segment(Wire):
+    """A category of the usage report that counts towards the total."""
+
+    name: str
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Meter(Wire):
+    """How full the next request is. `label` is ready to show, and `compact_at` is null with auto-compact off."""
+
+    label: str
+    total: int
+    window: int
+    percent: int
+    level: Literal["normal", "warning", "full"]
+    segments: tuple[Segment, ...]
+    compact_at: int | None = None
+    cached_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChatState(Wire):
+    """All that a panel shows outside the transcript. `model` is null until one is connected."""
+
+    session_id: str
+    title: str
+    agent: str
+    agent_name: str
+    model: str | None
+    busy: bool
+    planning: bool
+    trusted: bool
+    meter: Meter

@@ -1,0 +1,1 @@
+"""Streaming clients for OpenAI-compatible endpoints and Anthropic's API."""
