@@ -1,7 +1,8 @@
 """A scripted model on the loopback interface. It streams over both APIs and records what it is sent.
 
 Each request takes the next step of the script; when none is left it gets `fallback`. A step is text, or a dict with:
-  text; calls: [(name, arguments)]; thinking; usage: (prompt, cached, output); finish: a stop reason; delay: seconds a word
+  text; calls: [(name, arguments)]; thinking; usage: (prompt, cached, output); finish: a stop reason
+  delay: seconds between events
   status, error, headers: refuse the request with that error object
   then: "hang", "drop" or an error object, in place of the stream's end
 A request without tools, which is compaction's, takes no step: it gets `summary`.
