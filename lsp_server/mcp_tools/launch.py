@@ -12,10 +12,13 @@ from typing import Any, Literal
 from lsp_server.agents.agent import McpServer
 from lsp_server.errors import TareError
 
-# ${NAME}, ${NAME:-default}, ${env:NAME}, ${input:id}, {env:NAME} and $NAME.
+# ${NAME}, ${NAME:-default}, ${env:NAME}, ${input:id}, {env:NAME} and $NAME, but not the end of `pa$SWORD`.
 VARIABLE = re.compile(
-    r"\$\{(?:env:)?(?P<braced>[\w:./-]+?)(?::-(?P<default>[^{}]*))?\}|\{env:(?P<opencode>\w+)\}|\$(?P<bare>[A-Za-z_]\w*)"
+    r"\$\{(?:env:)?(?P<braced>(?:input:)?[\w./-]+)(?::-(?P<default>[^{}]*))?\}"
+    r"|\{env:(?P<opencode>\w+)\}|(?<![\w$])\$(?P<bare>[A-Z_][A-Z\d_]*)\b"
 )
+LONGEST_VALUE = 20_000  # characters
+TIME_LIMIT = 30  # seconds to start and list its tools; a first `npx` run downloads its package
 
 
 @dataclass(frozen=True, slots=True, repr=False)  # no repr: any field may hold a secret
@@ -28,6 +31,7 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=dict)
     url: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
+    filled_in: tuple[str, ...] = ()  # the values that `expand` took from the environment
 
     @property
     def key(self) -> str:
@@ -45,14 +49,15 @@ def read_launch(server: McpServer, folder: Path) -> Launch:
         folder = next((parent for parent in server.path.parents if folder.is_relative_to(parent)), folder)
     shared = server.scope in ("user", "managed")
     if command := _words(entry, "command"):
-        env = {name: f"${name}" for name in _words(entry, "env_vars")} | _table(entry, "env", "environment")
+        env = {name: f"${{{name}:-}}" for name in _words(entry, "env_vars")} | _table(entry, "env", "environment")
         if server.scope == "plugin":
             env = {"CLAUDE_PLUGIN_ROOT": str(server.path.parent).removesuffix(os.sep + ".claude-plugin"), **env}
         return Launch("stdio", folder, shared, (*command, *_words(entry, "args")), "".join(_words(entry, "cwd")), env)
     if url := "".join(_words(entry, "httpUrl") or _words(entry, "url") or _words(entry, "serverUrl")):
         headers = _table(entry, "headers", "http_headers")
         headers |= {header: f"${{{name}}}" for header, name in _table(entry, "env_http_headers").items()}
-        headers |= {"Authorization": f"Bearer ${{{name}}}" for name in _words(entry, "bearer_token_env_var")}
+        for name in _words(entry, "bearer_token_env_var"):
+            headers["Authorization"] = f"Bearer ${{{name}}}"
         is_sse = "sse" in (entry.get("type"), nested, entry.get("transportType"))
         return Launch("sse" if is_sse else "http", folder, shared, url=url, headers=headers)
     raise TareError("its entry has neither a command nor a URL")
@@ -68,6 +73,8 @@ def expand(launch: Launch, env: Mapping[str, str]) -> Launch:
         "userHome": str(Path.home()),
     }
 
+    taken: list[str] = []
+
     def value_of(match: re.Match[str]) -> str:
         name = match["braced"] or match["opencode"] or match["bare"]
         value = known.get(name) or env.get(name) or match["default"]
@@ -75,13 +82,15 @@ def expand(launch: Launch, env: Mapping[str, str]) -> Launch:
             raise TareError(f"its entry needs {match[0]}, which only its own editor can ask for")
         if value is None and not match["bare"] and name not in env:
             raise TareError(f"its entry needs the variable {name}, which is not set")
+        if value and name not in known and name not in ("HOME", "USERPROFILE", "PWD", "PATH"):
+            taken.append(value)
         return value if value is not None else env.get(name, match[0])
 
     def filled(text: str) -> str:
         return VARIABLE.sub(value_of, text)
 
     def filled_word(text: str) -> str:
-        # A bare $NAME in an argument is for the shell that the entry starts; pasting a value in would change the script.
+        # A bare $NAME in an argument is for a shell that the entry starts: a pasted value would change its script.
         return VARIABLE.sub(lambda match: match[0] if match["bare"] else value_of(match), text)
 
     return replace(
@@ -91,6 +100,7 @@ def expand(launch: Launch, env: Mapping[str, str]) -> Launch:
         env={name: filled(value) for name, value in launch.env.items()},
         url=filled(launch.url),
         headers={name: filled(value) for name, value in launch.headers.items()},
+        filled_in=tuple(taken),
     )
 
 
@@ -122,4 +132,6 @@ def _table(entry: Mapping[str, Any], *keys: str) -> dict[str, str]:
 def _text(value: object, key: str) -> str:
     if not isinstance(value, str | int | float):
         raise TareError(f"`{key}` in its entry holds something that is not text")
+    if isinstance(value, str) and len(value) > LONGEST_VALUE:
+        raise TareError(f"`{key}` in its entry is over the limit of {LONGEST_VALUE:,} characters")
     return value if isinstance(value, str) else json.dumps(value)

@@ -9,10 +9,11 @@ from lsp_server.agents.agent import Loadout, McpServer, McpSetup
 from lsp_server.errors import TareError
 from lsp_server.mcp_tools.definitions import Definitions, Tool, cached_definitions
 from lsp_server.mcp_tools.launch import offers, read_launch
+from lsp_server.wire import Wire
 
 
 @dataclass(frozen=True, slots=True)
-class ToolCost:
+class ToolCost(Wire):
     name: str  # as the agent sends it
     tokens: int  # of the whole definition
     state: Literal["loaded", "deferred", "dropped"]  # dropped: past the agent's limit on tools

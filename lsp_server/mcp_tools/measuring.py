@@ -1,0 +1,80 @@
+"""Asking servers for their tools, once the user has seen what will run."""
+
+import asyncio
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from lsp_server.agents.agent import Loadout, McpServer
+from lsp_server.errors import TareError
+from lsp_server.mcp_tools.definitions import Definitions, Tool, store_definitions
+from lsp_server.mcp_tools.launch import TIME_LIMIT, Launch, read_launch
+
+AT_ONCE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    server: McpServer
+    launch: Launch
+
+
+def plan(loadouts: Iterable[Loadout], names: Iterable[str] = ()) -> list[Job]:
+    """The enabled servers, or those of them that are named. One that several agents use is asked once."""
+    servers = [(server, loadout.folder) for loadout in loadouts for server in loadout.mcp.servers]
+    wanted, known = set(names), sorted({server.name for server, _ in servers})
+    if unknown := wanted.difference(known):
+        raise TareError(f"No MCP server is called {min(unknown)}. Known here: {', '.join(known) or 'none'}.")
+    jobs: dict[str, Job] = {}
+    for server, folder in servers:
+        if server.enabled and (not wanted or server.name in wanted):
+            try:
+                launch = read_launch(server, folder)
+            except TareError:
+                continue  # the report says what is wrong with it
+            jobs.setdefault(launch.key, Job(server, launch))
+    return list(jobs.values())
+
+
+async def measure(
+    jobs: Iterable[Job],
+    env: Mapping[str, str],
+    *,
+    seconds: float = TIME_LIMIT,
+    on_done: Callable[[Job], None] = lambda _: None,
+) -> dict[str, str]:
+    """Cache each server's definitions. Returns why each of the others failed, by its launch's key."""
+    from lsp_server.mcp_tools.client import connect
+
+    failures: dict[str, str] = {}
+    places = asyncio.Semaphore(AT_ONCE)
+
+    async def ask(job: Job) -> None:
+        try:
+            async with places, connect(job.launch, env, seconds=seconds) as connection:
+                store_definitions(job.launch, _without_secrets(connection.definitions, connection.hide))
+        except TareError as error:
+            failures[job.launch.key] = str(error)
+        except OSError as error:
+            failures[job.launch.key] = f"its tools could not be saved in the cache folder ({error.strerror})"
+        on_done(job)
+
+    async with asyncio.TaskGroup() as group:
+        for job in jobs:
+            group.create_task(ask(job))
+    return failures
+
+
+def _without_secrets(definitions: Definitions, hide: Callable[[str], str]) -> Definitions:
+    """A server may repeat its key, in a default value for instance."""
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {hide(key): clean(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(clean, value))
+        return hide(value) if isinstance(value, str) else value
+
+    tools = tuple(Tool(hide(tool.name), hide(tool.description), clean(tool.input_schema)) for tool in definitions.tools)
+    return dataclasses.replace(definitions, tools=tools, instructions=hide(definitions.instructions))
