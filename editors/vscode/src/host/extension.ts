@@ -1,0 +1,47 @@
+import * as vscode from "vscode";
+import { provideBreakdowns, showBreakdown } from "./breakdown";
+import { CHAT_VIEW, ChatView } from "./chatView";
+import { connectModel, forgetKey } from "./connect";
+import { currentFolder } from "./folder";
+import { Server } from "./server";
+import { showStatusBar } from "./statusBar";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server(context));
+  const chat = new ChatView(context, server);
+  const commands: Record<string, (argument: never) => unknown> = {
+    showBreakdown,
+    measureMcp: (target?: { folder: string; server: string }) => measureMcp(server, target),
+    openChat: () => chat.reveal(),
+    newChat: () => chat.newChat(),
+    showChats: () => chat.run("/chats"),
+    showContext: () => chat.run("/context"),
+    showSessions: () => chat.run("/sessions"),
+    showUnused: () => chat.run("/unused"),
+    compareAgents: () => chat.run("/compare"),
+    connectModel: () => connectModel(context.secrets),
+    forgetKey: () => forgetKey(context.secrets),
+    restart: () => server.restart(),
+    showLog: () => {
+      server.log.show();
+    },
+  };
+  context.subscriptions.push(
+    showStatusBar(server),
+    provideBreakdowns(server),
+    vscode.window.registerWebviewViewProvider(CHAT_VIEW, chat, { webviewOptions: { retainContextWhenHidden: true } }),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`tare.${name}`, run)),
+  );
+  void server.restart();
+}
+
+export function deactivate(): Promise<void> | undefined {
+  return running?.stop();
+}
+
+async function measureMcp(server: Server, target?: { folder: string; server: string }): Promise<void> {
+  if (vscode.workspace.isTrusted) await server.request("tare/mcp/measure", target ?? { folder: currentFolder() });
+  else void vscode.window.showWarningMessage("Measuring starts the MCP server, so it needs a trusted workspace.");
+}

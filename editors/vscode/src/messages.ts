@@ -1,0 +1,25 @@
+/** What the extension host and the panel's page tell each other. */
+
+import type { Action, ChatState, Completion, Entry, Transcript } from "./protocol";
+
+export type ServerStatus = { kind: "starting" | "running" } | { kind: "stopped"; cause: string };
+
+export type ToPanel =
+  | { type: "server"; status: ServerStatus }
+  | { type: "transcript"; transcript: Transcript }
+  | { type: "state"; state: ChatState }
+  | { type: "entry"; entry: Entry }
+  | { type: "delta"; entryId: string; text: string }
+  | { type: "completions"; text: string; items: Completion[] }
+  | { type: "failed"; cause: string; text?: string }
+  | { type: "focus" };
+
+export type FromPanel =
+  | { type: "ready" }
+  | { type: "send"; text: string }
+  | { type: "complete"; text: string }
+  | { type: "stop" }
+  | { type: "action"; action: Action; entryId: string }
+  | { type: "open"; path: string; line?: number | null }
+  | { type: "link"; href: string }
+  | { type: "command"; name: "restart" | "showLog" | "connectModel" | "manageTrust" };

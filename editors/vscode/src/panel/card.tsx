@@ -1,0 +1,61 @@
+/** The result of a slash command. */
+
+import type { Card, Row } from "../protocol";
+import { Actions, FileLink, useFirst } from "./controls";
+import { GrowthChart } from "./growth";
+import { Markdown } from "./markdown";
+import { UsageGrid } from "./usage";
+
+export function CardView({ card }: { card: Card }) {
+  return (
+    <div class="card">
+      <h2>
+        {card.title}
+        {card.live && <span class="badge">Live</span>}
+      </h2>
+      {card.report && <UsageGrid report={card.report} />}
+      {card.growth.length > 1 && <GrowthChart points={card.growth} />}
+      {card.sections.map((section) => (
+        <SectionView {...section} />
+      ))}
+      {card.body && <Markdown text={card.body} />}
+    </div>
+  );
+}
+
+function SectionView({ title, rows, note }: Card["sections"][number]) {
+  const [shown, more] = useFirst(rows, 10);
+  return (
+    <section>
+      {title && <h3>{title}</h3>}
+      {rows.length > 0 && (
+        <ul>
+          {shown.map((row) => (
+            <RowView row={row} />
+          ))}
+        </ul>
+      )}
+      {more}
+      {note && <p class="note">{note}</p>}
+    </section>
+  );
+}
+
+function RowView({ row }: { row: Row }) {
+  return (
+    <li class={row.dimmed ? "row quiet" : "row"}>
+      <div class="row-head">
+        <span class="label">
+          {row.warning && <span class="codicon codicon-warning" role="img" aria-label="Warning" />}
+          <FileLink label={row.label} path={row.path} line={row.line} />
+        </span>
+        <span class="figure">{row.figure}</span>
+      </div>
+      {row.share !== null && (
+        <span class="track">{row.share > 0 && <span style={{ width: `${100 * row.share}%` }} />}</span>
+      )}
+      {row.detail && <p class="note">{row.detail}</p>}
+      <Actions actions={row.actions} subject={row.label} />
+    </li>
+  );
+}

@@ -1,0 +1,154 @@
+/** The input box, with the server's completions of slash commands. */
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Completion, Transcript } from "../protocol";
+import { FILL_EVENT, Icon, IconButton } from "./controls";
+import { host, listen } from "./host";
+
+export function Composer({ chat, onSend }: { chat: Transcript; onSend: () => void }) {
+  const { busy, planning, model, agentName } = chat.state;
+  const input = useRef<HTMLTextAreaElement>(null);
+  const [draft, setDraft] = useState(host.getState()?.draft ?? "");
+  const [offer, setOffer] = useState({ text: "", items: [] as Completion[] });
+  const [chosen, setChosen] = useState(0);
+  const lastSent = useRef({ text: "", echoed: false });
+  // An answer about older text stays up while the next is on its way, but is never accepted.
+  const items = offer.text && draft.startsWith("/") ? offer.items : [];
+  const choice = offer.text === draft ? items[chosen] : undefined;
+
+  function type(text: string) {
+    setDraft(text);
+    host.setState({ draft: text });
+    if (text.startsWith("/")) host.postMessage({ type: "complete", text });
+    else closeOffer();
+  }
+
+  function fill(text: string) {
+    type(text);
+    input.current?.focus();
+  }
+
+  function closeOffer() {
+    setOffer({ text: "", items: [] });
+  }
+
+  function send() {
+    const text = input.current?.value.trim();
+    if (!text) return;
+    lastSent.current = { text, echoed: false };
+    host.postMessage({ type: "send", text });
+    fill("");
+    onSend();
+  }
+
+  function press(event: KeyboardEvent) {
+    const { key } = event;
+    if (event.isComposing || event.shiftKey) return; // Enter also confirms a word in an input method
+    const completes = choice && choice.text.trim() !== input.current?.value.trim();
+    if (choice && (key === "Tab" || (key === "Enter" && completes))) fill(choice.text);
+    else if (key === "Enter") send();
+    else if (items.length && key === "ArrowDown") setChosen((chosen + 1) % items.length);
+    else if (items.length && key === "ArrowUp") setChosen((chosen + items.length - 1) % items.length);
+    else if (items.length && key === "Escape") closeOffer();
+    else if (busy && key === "Escape") host.postMessage({ type: "stop" });
+    else if (!draft && key === "ArrowUp") type(lastSent.current.text);
+    else return;
+    if (key === "Tab" && !completes) closeOffer();
+    event.preventDefault();
+  }
+
+  useLayoutEffect(() => {
+    const filled = (event: Event) => fill((event as CustomEvent<string>).detail);
+    window.addEventListener(FILL_EVENT, filled);
+    if (document.hasFocus()) input.current?.focus();
+    const stop = listen((message) => {
+      if (message.type === "focus") input.current?.focus();
+      if (message.type === "entry" && message.entry.kind === "user") lastSent.current.echoed = true;
+      if (message.type === "completions" && message.text === input.current?.value) {
+        setOffer(message);
+        setChosen(0);
+      }
+      // A message that never reached the chat returns to the box.
+      const { text, echoed } = lastSent.current;
+      if (message.type === "failed" && message.text === text && !echoed && !input.current?.value) type(text);
+    });
+    return () => {
+      stop();
+      window.removeEventListener(FILL_EVENT, filled);
+    };
+  }, []);
+
+  return (
+    <footer class="composer">
+      {items.length > 0 && <CompletionList items={items} chosen={chosen} onPick={fill} />}
+      <textarea
+        ref={input}
+        rows={1}
+        dir="auto"
+        value={draft}
+        placeholder={model ? "Ask, or type / for commands" : "Type / for commands"}
+        aria-label="Message"
+        aria-autocomplete="list"
+        aria-controls={items.length ? "completions" : undefined}
+        aria-activedescendant={items.length ? `completion-${chosen}` : undefined}
+        onInput={(event) => type(event.currentTarget.value)}
+        onKeyDown={press}
+        onBlur={closeOffer}
+      />
+      <div class="toolbar">
+        <button
+          class="chip"
+          title="The agent whose instructions this chat loads"
+          onClick={() => host.postMessage({ type: "send", text: "/config" })}
+        >
+          <span>{agentName}</span>
+        </button>
+        <button
+          class="chip"
+          title="Connect a model"
+          onClick={() => host.postMessage({ type: "command", name: "connectModel" })}
+        >
+          {!model && <Icon name="plug" />}
+          <span>{model ?? "Connect a model"}</span>
+        </button>
+        {planning && <span class="badge">Plan</span>}
+        <span class="grow" />
+        {busy ? (
+          <IconButton icon="stop-circle" label="Stop (Escape)" onClick={() => host.postMessage({ type: "stop" })} />
+        ) : (
+          <IconButton icon="arrow-up" label="Send (Enter)" disabled={!draft.trim()} onClick={send} />
+        )}
+      </div>
+    </footer>
+  );
+}
+
+function CompletionList(props: { items: Completion[]; chosen: number; onPick: (text: string) => void }) {
+  const { items, chosen, onPick } = props;
+  useLayoutEffect(
+    () => document.getElementById(`completion-${chosen}`)?.scrollIntoView({ block: "nearest" }),
+    [chosen],
+  );
+  return (
+    <ul
+      id="completions"
+      class="completions"
+      role="listbox"
+      aria-label="Commands"
+      onMouseDown={(event) => event.preventDefault()}
+    >
+      {items.map(({ text, label, description }, index) => (
+        <li
+          id={`completion-${index}`}
+          role="option"
+          aria-selected={index === chosen}
+          title={description}
+          onClick={() => onPick(text)}
+        >
+          <span>{label}</span>
+          <span class="description">{description}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

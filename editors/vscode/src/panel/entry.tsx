@@ -1,0 +1,109 @@
+/** One item of the transcript. */
+
+import type { Entry } from "../protocol";
+import { CardView } from "./card";
+import { Actions, FileLink, Icon } from "./controls";
+import { Markdown } from "./markdown";
+
+const SPEAKERS = { user: "You", assistant: "Reply", tool: "Tool", command: "Result", notice: "Notice", error: "Error" };
+const ICONS = {
+  running: "loading",
+  waiting: "question",
+  done: "check",
+  refused: "circle-slash",
+  failed: "error",
+  stopped: "debug-stop",
+};
+const DIFF_LINES: Record<string, string | undefined> = { "+": "added", "-": "removed", "@": "quiet" };
+
+export function EntryView({ entry }: { entry: Entry }) {
+  return (
+    <article
+      class={`entry ${entry.kind} ${entry.status}`}
+      aria-label={SPEAKERS[entry.kind]}
+      aria-busy={entry.status === "running"}
+    >
+      <Content entry={entry} />
+      <Actions actions={entry.actions} entryId={entry.id} />
+    </article>
+  );
+}
+
+function Content({ entry }: { entry: Entry }) {
+  const { kind, status, text, card } = entry;
+  if (card) return <CardView card={card} />;
+  if (kind === "user") return <div class="bubble">{text}</div>;
+  if (kind === "tool") return <Tool entry={entry} />;
+  if (kind === "notice" || kind === "error") {
+    return (
+      <div class="line">
+        <Icon name={status === "running" ? "loading" : kind === "error" ? "error" : "info"} />
+        <Markdown text={text} />
+      </div>
+    );
+  }
+  return (
+    <>
+      {text ? <Markdown text={text} /> : status === "running" && <Icon name="loading" />}
+      {status === "stopped" && (
+        <div class="line quiet">
+          <Icon name={ICONS.stopped} /> Stopped
+        </div>
+      )}
+    </>
+  );
+}
+
+/** A call that waits for approval shows all that it would do; any other is one line that opens. */
+function Tool({ entry }: { entry: Entry }) {
+  const { status, title, text, detail, diff, path } = entry;
+  const heading = (
+    <>
+      <Icon name={ICONS[status]} />
+      <span class="title">
+        {title}
+        {["refused", "failed", "stopped"].includes(status) && ` · ${status}`}
+      </span>
+    </>
+  );
+  const body = (
+    <div class="tool-body">
+      {text && <Markdown text={text} />}
+      {detail && <pre tabIndex={0}>{detail}</pre>}
+      {diff && <Diff text={diff} />}
+      {path && status === "done" && <FileLink label="Open the file" path={path} />}
+    </div>
+  );
+  if (status === "waiting") {
+    return (
+      <>
+        <div class="line">{heading}</div>
+        {body}
+      </>
+    );
+  }
+  if (!(text || detail || diff || path)) return <div class="line quiet">{heading}</div>;
+  return (
+    <details>
+      <summary class="line quiet">
+        {heading}
+        <Icon name="chevron-right" />
+      </summary>
+      {body}
+    </details>
+  );
+}
+
+function Diff({ text }: { text: string }) {
+  const lines = text
+    .replace(/^--- .*\n\+\+\+ .*\n/, "")
+    .replace(/\n$/, "")
+    .split("\n");
+  return (
+    <pre class="diff" tabIndex={0} aria-label="Proposed change">
+      {lines.map((line) => (
+        <div class={DIFF_LINES[line.charAt(0)]}>{line}</div>
+      ))}
+    </pre>
+  );
+}

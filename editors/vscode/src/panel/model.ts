@@ -1,0 +1,43 @@
+/** What is on screen, as a function of the messages so far. */
+
+import type { ServerStatus, ToPanel } from "../messages";
+import type { Entry, Transcript } from "../protocol";
+
+export interface Model {
+  server: ServerStatus;
+  chat?: Transcript;
+  failure?: string;
+}
+
+export type Change = ToPanel | { type: "dismiss" };
+
+export function apply(model: Model, change: Change): Model {
+  const { chat } = model;
+  switch (change.type) {
+    case "server":
+      return { ...model, server: change.status };
+    case "transcript":
+      return { ...model, chat: change.transcript };
+    case "state":
+      return { ...model, chat: chat && { ...chat, state: change.state } };
+    case "entry":
+      return withEntries(model, (entries) => {
+        const index = entries.findIndex(({ id }) => id === change.entry.id);
+        return index < 0 ? [...entries, change.entry] : entries.with(index, change.entry);
+      });
+    case "delta":
+      return withEntries(model, (entries) =>
+        entries.map((entry) => (entry.id === change.entryId ? { ...entry, text: entry.text + change.text } : entry)),
+      );
+    case "failed":
+      return { ...model, failure: change.cause };
+    case "dismiss":
+      return { ...model, failure: undefined };
+    default:
+      return model;
+  }
+}
+
+function withEntries(model: Model, change: (entries: Entry[]) => Entry[]): Model {
+  return { ...model, chat: model.chat && { ...model.chat, entries: change(model.chat.entries) } };
+}

@@ -1,0 +1,76 @@
+/** The scrolling list of entries, or the welcome of an empty chat. */
+
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Entry, Transcript } from "../protocol";
+import { Actions, Icon } from "./controls";
+import { EntryView } from "./entry";
+import { Markdown } from "./markdown";
+
+const PAGE = 100;
+const NEAR_END_PX = 24;
+
+export function TranscriptView({ chat }: { chat: Transcript }) {
+  const { entries, state } = chat;
+  const last = entries.at(-1);
+  // A long chat opens with its last page drawn.
+  const [skipped, setSkipped] = useState(Math.max(0, entries.length - PAGE));
+  const first = Math.min(skipped, Math.max(0, entries.length - PAGE));
+  const scroller = useFollowing(entries);
+  const working = state.busy && last?.status !== "running" && last?.status !== "waiting";
+  return (
+    <main class="transcript" ref={scroller} aria-label="Chat" tabIndex={0}>
+      {!last && (
+        <div class="welcome">
+          <Markdown text={chat.welcome} />
+          <Actions actions={chat.starters} />
+        </div>
+      )}
+      {first > 0 && (
+        <button class="link" onClick={() => setSkipped(Math.max(0, first - PAGE))}>
+          Show earlier messages
+        </button>
+      )}
+      {entries.slice(first).map((entry) => (
+        <Unchanged key={entry.id} entry={entry} />
+      ))}
+      {working && (
+        <div class="line quiet">
+          <Icon name="loading" /> Working…
+        </div>
+      )}
+      <div class="unseen" role="status">
+        {last && announcement(last)}
+      </div>
+    </main>
+  );
+}
+
+/** Preact passes over a node that it has seen, so a delta redraws one entry and not the chat. */
+function Unchanged({ entry }: { entry: Entry }) {
+  return useMemo(() => <EntryView entry={entry} />, [entry]);
+}
+
+/** Keeps the end in view unless the user has scrolled away. A new card is shown from its top. */
+function useFollowing(entries: Entry[]) {
+  const scroller = useRef<HTMLElement>(null);
+  const seen = useRef({ id: "", height: 0 });
+  useLayoutEffect(() => {
+    const list = scroller.current;
+    const last = entries.at(-1);
+    if (!list || !last) return;
+    const isNew = last.id !== seen.current.id;
+    const atEnd = list.scrollTop + list.clientHeight >= seen.current.height - NEAR_END_PX;
+    const wanted = isNew && (last.kind === "user" || last.kind === "command" || last.status === "waiting");
+    if (wanted && last.card) [...list.querySelectorAll(".entry")].at(-1)?.scrollIntoView({ block: "start" });
+    else if (wanted || (atEnd && !last.card)) list.scrollTop = list.scrollHeight;
+    seen.current = { id: last.id, height: list.scrollHeight };
+  });
+  return scroller;
+}
+
+/** A screen reader hears a reply once, when it is whole. */
+function announcement({ kind, status, title, text, card }: Entry): string {
+  if (status === "waiting") return `Approval needed: ${title}`;
+  if (status === "running" || kind === "user") return "";
+  return card?.title ?? (title || text);
+}

@@ -1,0 +1,65 @@
+/** The coloured grid of /context, and its legend. */
+
+import type { UsageReport } from "../protocol";
+import { host } from "./host";
+
+type Category = UsageReport["categories"][number];
+
+const PART_FULL = "⛀";
+
+export function UsageGrid({ report }: { report: UsageReport }) {
+  const { headline, grid, categories } = report;
+  const byName = new Map(categories.map((category) => [category.name, category]));
+  return (
+    <>
+      <p class="headline">{headline}</p>
+      <div class="usage">
+        <div class="grid" role="img" aria-label={headline} style={{ "--columns": grid.columns }}>
+          {grid.cells.map(({ category, glyph }) => (
+            <Cell category={byName.get(category)} part={glyph === PART_FULL} />
+          ))}
+        </div>
+        <section class="legend">
+          <h3>Estimated usage by category</h3>
+          <ul>
+            {categories.map((category) => (
+              <LegendRow category={category} />
+            ))}
+          </ul>
+        </section>
+      </div>
+    </>
+  );
+}
+
+/** Drawn, not typed: few fonts have the terminal's glyphs. */
+function Cell({ category, part }: { category?: Category; part?: boolean }) {
+  const kind = category?.tokens === null ? "unknown" : category?.kind;
+  const title = category && `${category.name}: ${category.label}`;
+  return (
+    <span class={`cell ${kind ?? "free"} ${part ? "part" : ""}`} style={{ "--hue": category?.color }} title={title} />
+  );
+}
+
+function LegendRow({ category }: { category: Category }) {
+  const { name, label, command } = category;
+  return (
+    <li class="row-head">
+      <span class="label">
+        <Cell category={category} />
+        {command ? (
+          <button
+            class="plain"
+            title={`Run ${command}`}
+            onClick={() => host.postMessage({ type: "send", text: command })}
+          >
+            {name}
+          </button>
+        ) : (
+          name
+        )}
+      </span>
+      <span class="figure">{label}</span>
+    </li>
+  );
+}
