@@ -1,18 +1,76 @@
-"""Token counts, remembered by section so that an edit costs only the section it touches."""
+"""Token counts. One tiktoken pass serves o200k_base and both Claude families, and is remembered chunk by chunk."""
 
 import functools
-import re
+import unicodedata
+from collections.abc import Callable, Hashable
 
-from lsp_server.tokens.vocabulary import encoding
+from lsp_server.tokens import vocabulary
+from lsp_server.tokens.chunks import SHORTEST, chunks
 
-_BEFORE_HEADING = re.compile(r"\n#")
+O200K, CLAUDE_OLD, CLAUDE_NEW = "o200k", "claude-4.6", "claude-4.7"
+WEIGHT_UNIT = 64  # a weight is in 64ths of a token
+
+# The three counts of a text are the 32-bit fields of one integer, so that one sum adds them all up.
+_SHIFTS = {CLAUDE_OLD: 0, CLAUDE_NEW: 32, O200K: 64}
+_LONGEST_SUMMED = 4_000_000  # characters whose weights are sure to fit those fields
+
+
+class Memo:
+    """The most recently used counts, by the hash of their text: no text is held, so each costs about 130 bytes.
+
+    Threads need no lock, since a race can only lose an entry.
+    """
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._recent: dict[int, int] = {}
+        self._older: dict[int, int] = {}
+
+    def get(self, text: str, count: Callable[[str], int], salt: Hashable = None) -> int:
+        key = hash(text) if salt is None else hash((salt, text))
+        value = self._recent.get(key)
+        if value is None:
+            value = self._older.get(key) or count(text)
+            if 2 * len(self._recent) >= self._most:
+                self._older, self._recent = self._recent, {}
+            self._recent[key] = value
+        return value
+
+    def __len__(self) -> int:
+        return len(self._recent) + len(self._older)
+
+
+# A million tokens of conversation are some 5,000 to 30,000 chunks. Whole texts are kept apart, since
+# every edit makes a new one.
+_chunks, _texts = Memo(80_000), Memo(8_000)
 
 
 def count(text: str, tokenizer: str) -> int:
-    starts = [0, *(match.start() + 1 for match in _BEFORE_HEADING.finditer(text)), len(text)]
-    return sum(_count(text[a:b]) for a, b in zip(starts, starts[1:], strict=False))
+    """`tokenizer` is one of the three above, or else a Hugging Face tokenizer."""
+    if not text:
+        return 0
+    if tokenizer not in _SHIFTS:
+        from lsp_server.tokens import hugging_face
+
+        return _texts.get(text, functools.partial(hugging_face.count, name=tokenizer), salt=tokenizer)
+    shift = _SHIFTS[tokenizer]
+    if len(text) <= 2 * SHORTEST:
+        total = _chunks.get(text, _count_chunk) >> shift & 0xFFFFFFFF
+    elif len(text) <= _LONGEST_SUMMED:
+        total = _texts.get(text, _count_text) >> shift & 0xFFFFFFFF
+    else:
+        total = sum(_chunks.get(chunk, _count_chunk) >> shift & 0xFFFFFFFF for chunk in chunks(text))
+    return total if tokenizer == O200K else max(1, round(total / WEIGHT_UNIT))
 
 
-@functools.lru_cache(maxsize=8192)
-def _count(text: str) -> int:
-    return len(encoding().encode_ordinary(text))
+def _count_text(text: str) -> int:
+    return sum([_chunks.get(chunk, _count_chunk) for chunk in chunks(text)])
+
+
+def _count_chunk(text: str) -> int:
+    encode = vocabulary.encoding().encode_ordinary
+    tokens = encode(text)
+    # Claude composes accents before it counts, and OpenAI does not.
+    composed = tokens if unicodedata.is_normalized("NFC", text) else encode(unicodedata.normalize("NFC", text))
+    weights = vocabulary.claude_weights()
+    return len(tokens) << _SHIFTS[O200K] | sum([weights[token] for token in composed])

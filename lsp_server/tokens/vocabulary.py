@@ -1,8 +1,11 @@
-"""o200k_base from package data, so that nothing is downloaded."""
+"""o200k_base and the weights fitted to it, from package data, so that nothing is downloaded."""
 
+import array
 import binascii
 import functools
-import hashlib
+import itertools
+import sys
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +16,8 @@ if TYPE_CHECKING:
 
 DATA = Path(__file__).with_name("data")
 SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"  # as tiktoken pins it
+SIZE = 199_998  # tokens
+WEIGHTS = DATA / "claude_weights.bin"  # for each token, two little-endian 32-bit weights: up to 4.6, and from 4.7
 
 # Part of the encoding's definition. tiktoken gives it out only together with a download.
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
@@ -23,12 +28,36 @@ PATTERN = (
 )
 
 
-@functools.cache
+_loading = threading.Lock()
+
+
 def encoding() -> "tiktoken.Encoding":
+    """Loaded once, so a thread may call this early to have it ready."""
+    with _loading:
+        return _load()
+
+
+@functools.cache
+def claude_weights() -> "array.array[int]":
+    data = WEIGHTS.read_bytes()
+    if len(data) != 8 * SIZE:
+        raise TareError("The Claude weights in this installation are damaged. Install Tare again.")
+    weights = array.array("Q", data)
+    if sys.byteorder == "big":
+        weights.byteswap()
+    return weights
+
+
+@functools.cache
+def _load() -> "tiktoken.Encoding":
+    import hashlib
+
     import tiktoken
 
     data = (DATA / "o200k_base.tiktoken").read_bytes()
     if hashlib.sha256(data).hexdigest() != SHA256:
         raise TareError("The o200k_base vocabulary in this installation is damaged. Install Tare again.")
-    ranks = {binascii.a2b_base64(token): rank for rank, token in enumerate(data.split()[::2])}
-    return tiktoken.Encoding("o200k_base", pat_str=PATTERN, mergeable_ranks=ranks, special_tokens={})
+    ranks = dict(zip(map(binascii.a2b_base64, data.split()[::2]), itertools.count()))
+    loaded = tiktoken.Encoding("o200k_base", pat_str=PATTERN, mergeable_ranks=ranks, special_tokens={})
+    ranks.clear()  # tiktoken has its own copy and keeps this one, of 35 MB, only for pickling
+    return loaded

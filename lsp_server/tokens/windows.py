@@ -1,0 +1,47 @@
+"""Context windows from genai-prices. Importing it is slow, so its answers are kept in the cache folder."""
+
+import contextlib
+import functools
+import importlib.util
+import json
+import os
+import re
+
+from lsp_server.folders import cache_folder
+
+MOST_NAMES = 100
+
+
+@functools.lru_cache(maxsize=MOST_NAMES)
+def known_window(name: str) -> int | None:
+    path, key = cache_folder() / "windows.json", f"{_installed_at()} {name}"
+    try:
+        known = dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        known = {}
+    if not isinstance(known.get(key), int):
+        known[key] = _look_up(name) or 0
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(dict(list(known.items())[-MOST_NAMES:])), "utf-8")
+    return known[key] if known[key] > 0 else None
+
+
+def _installed_at() -> int:
+    """Changes with every upgrade of genai-prices, and is quicker to learn than its version."""
+    spec = importlib.util.find_spec("genai_prices")
+    return os.stat(spec.origin).st_mtime_ns if spec and spec.origin else 0
+
+
+def _look_up(name: str) -> int | None:
+    from genai_prices.data_snapshot import get_snapshot
+
+    catalogue = get_snapshot()
+    prefix, _, rest = name.partition("/")
+    bare = re.sub(r"^(?:[a-z-]+\.)+(?=[a-z])|(?:-v\d+:\d+|@.*)$", "", name.rpartition("/")[2])
+    # The provider that the name begins with, then the model's maker, then a reseller that lists most models.
+    for model, provider in ((rest, prefix), (bare, None), (bare.replace(".", "-"), None), (name, "openrouter")):
+        with contextlib.suppress(LookupError):
+            if model and (window := catalogue.find_provider_model(model, None, provider, None)[1].context_window):
+                return window
+    return None
