@@ -53,7 +53,7 @@ class SourceUsage(Wire):
 
 @dataclass(frozen=True, slots=True)
 class McpToolUsage(Wire):
-    name: str | None  # None: the whole server, whose tools are not known
+    name: str | None  # None: the server itself, with its instructions and the names of its deferred tools
     server: str
     tokens: int | None
     deferred: bool
@@ -115,7 +115,7 @@ class Turn(Wire):
 
     number: int
     added: int
-    total: int  # the context at its end
+    total: int  # the context at its last request
     reported: bool  # by the provider, not counted
     heaviest_tool: str | None
 
@@ -128,7 +128,7 @@ class ConversationUsage(Wire):
     compactions: int
     user_tokens: int
     assistant_tokens: int
-    cleared_tokens: int  # of old tool results that the request leaves out
+    injected_tokens: int  # what the agent added in the user's name: reminders, nested files, a summary
     tools: tuple[ToolUsage, ...]
     largest_results: tuple[ResultUsage, ...]
     repeated_reads: tuple[RepeatedRead, ...]
@@ -159,6 +159,7 @@ class UsageReport(Wire):
     headline: str  # "gpt-5.5 · 15.2k/272k tokens (6%)"
     percent: int
     reported: bool
+    unexplained: int | None  # the provider's figure less the rows; below 0 when the rows add up to more
     window_assumed: bool
     fixed_cost: int
     auto_compact: bool

@@ -1,0 +1,58 @@
+"""List the conversations that agents have saved for a folder, newest first.
+
+examples:
+  tare sessions                      the latest 20
+  tare sessions --agent codex -n 100
+  tare context --session 81db154b    measure one of them
+"""
+
+import argparse
+from datetime import datetime
+
+from lsp_server.cli import options
+from lsp_server.project import open_project
+from lsp_server.usage.saved import SessionList, list_sessions
+from lsp_server.wire import to_json
+from lsp_server.wording import printable, short_number
+from lsp_server.workspace.snapshot import Snapshot
+
+_SHORT_ID = 8
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_folder(parser)
+    parser.add_argument("--agent", metavar="A", help="only this agent's")
+    parser.add_argument(
+        "-n", dest="most", metavar="N", type=options.positive, default=20, help="how many (default: 20)"
+    )
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+
+
+def run(args: argparse.Namespace) -> int:
+    found = list_sessions(open_project(Snapshot.of_machine(), args.folder), agent=args.agent, most=args.most)
+    if args.format == "json":
+        options.print_json(to_json(found))
+    elif found.sessions:
+        _draw(found)
+    else:
+        print(printable(f"No conversation is saved for {args.folder}."))
+    return 0
+
+
+def _draw(found: SessionList) -> None:
+    from lsp_server.cli.terminal import console, text
+
+    ids = {session.session_id for session in found.sessions}
+    # Codex's ids start with the time, so two of one minute need more characters.
+    length = next((n for n in range(_SHORT_ID, 40) if len({each[:n] for each in ids}) == len(ids)), 40)
+    rows = [("Id", "Agent", "Updated", "Turns", "Tokens", "Title")]
+    for session in found.sessions:
+        updated = f"{datetime.fromisoformat(session.updated).astimezone():%Y-%m-%d %H:%M}"
+        tokens = short_number(session.tokens) if session.tokens else "unknown"
+        rows.append((session.session_id[:length], session.agent, updated, str(session.turns), tokens, session.title))
+    screen = console()
+    for place, (name, agent, updated, turns, tokens, title) in enumerate(rows):
+        line = text(f"{name:{length}}  {agent:6}  {updated:16}  {turns:>5}  {tokens:>7}  {title}", "bold" * (not place))
+        screen.print(line, no_wrap=True, overflow="ellipsis", soft_wrap=not screen.is_terminal)
+    older = " -n lists older ones." * found.more
+    screen.print(text(f"\n`tare context --session ID` measures one.{older}", "dim"))

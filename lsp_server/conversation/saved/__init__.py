@@ -1,0 +1,1 @@
+"""The conversations that agents have saved, read without ever being written."""

@@ -1,0 +1,230 @@
+"""Claude Code's files, and Verboo Code's and Qoder's, which share the format: a tree of records linked by parent."""
+
+import re
+from collections import defaultdict
+from typing import Any, Literal, NamedTuple
+
+from lsp_server.conversation.messages import Message
+from lsp_server.conversation.parsing import parse_message
+from lsp_server.conversation.saved.activity import Billed
+from lsp_server.conversation.saved.replay import Author, Entry, Record, Replay, is_wrapped, string
+
+_LINKED = ("user", "assistant", "attachment", "system")
+_BOOKKEEPING = re.compile(
+    r"api-request.*|agent-\w+|ai-title|atis-latch|attribution-snapshot|call-started|cost-state|custom-title"
+    r"|file-history-\w+|last-prompt|mode|permission-mode|pr-link|progress|queue-operation|summary|tag|tools-used"
+    r"|worktree-state"
+)
+# Sent at the start, and again after each compaction. The rows of fixed cost stand for them.
+_START_UP = re.compile(
+    r"instructions|prompt_snapshot|environment|model|date|session_context|remote_session_change"
+    r"|skill_listing|agent_listing_delta|deferred_tools_delta|mcp_instructions_delta"
+)
+_AGENT_TAGS = ("command-name", "local-command-", "system-reminder", "task-notification", "teammate-", "bash-", "ide_")
+_AGENT_OPENINGS = ("[Request interrupted", "Caveat: The messages below")
+_NEVER_SHORTENED = ("Agent", "Task", "Skill", "TodoWrite", "ToolSearch", "AskUserQuestion", "ExitPlanMode")
+_LISTED_NAME = re.compile(r"^- (\S+?):?(?: |$)", re.MULTILINE)
+
+
+class _Node(NamedTuple):
+    offset: int
+    parent: int | None  # ids are held as hashes, in a third of the room
+    previous: int | None  # in the file: it stands in for a parent whose line is damaged
+    author: Author | Literal["boundary"] | None  # None: nothing of it is sent
+    reply: int = 0  # the offset of the first line of the reply that it is a line of
+    reported: int | None = None
+
+
+class _Preserved(NamedTuple):
+    """Messages from before a boundary that stay, after the record `anchor`."""
+
+    anchor: int
+    keys: list[int]
+
+
+class ClaudeReplay(Replay):
+    agent = "claude"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._nodes: dict[int, _Node] = {}
+        self._leaf: int | None = None
+        self._preserved: dict[int, _Preserved] = {}  # by the offset of their boundary
+        self._reply: tuple[object, int, bool] = (None, 0, False)  # its id, its offset, whether it has been billed
+        self._kept_calls: set[str] = set()
+
+    @staticmethod
+    def claims(record: Record) -> bool:
+        return record.get("type") in _LINKED and "uuid" in record
+
+    def take(self, record: Record, offset: int) -> str | None:
+        kind = string(record.get("type"))
+        if kind in ("custom-title", "ai-title"):
+            self.title = string(record.get("customTitle") or record.get("aiTitle")) or self.title
+        if "uuid" in record:
+            self._link(record, offset, is_leaf=kind in _LINKED)
+        elif kind in ("user", "assistant"):
+            raise KeyError("uuid")
+        return None if kind in _LINKED or _BOOKKEEPING.fullmatch(kind) else kind
+
+    def _link(self, record: Record, offset: int, *, is_leaf: bool) -> None:
+        key, aside = hash(record["uuid"]), bool(record.get("isSidechain"))
+        if self._leaf is None and is_leaf:
+            self._start(record)
+        if aside and not self.is_subagent:  # older versions wrote a subagent's records among its parent's
+            self._author(record)
+            return
+        if key in self._nodes:  # written again on a resume
+            return
+        parent = None if record.get("parentUuid") is None else hash(record["parentUuid"])
+        node = _Node(offset, parent, None if record.get("isCompactSummary") else self._leaf, self._author(record))
+        if node.author == "assistant":
+            node = self._in_reply(node, record["message"])
+        elif node.author == "prompt":
+            self._reply = (None, 0, False)
+        elif node.author == "boundary":
+            self.compactions += 1
+            self._preserve(offset, record.get("compactMetadata") or {})
+        self._nodes[key] = node
+        if is_leaf:
+            self._leaf = key
+
+    def _start(self, record: Record) -> None:
+        self.id, self.folder = string(record.get("sessionId")), string(record.get("cwd"))
+        self.is_subagent = bool(record.get("isSidechain"))
+        # The three agents write alike, and the first two into one folder. Their version numbers have never met.
+        version = string(record.get("version"))
+        self.agent = "verboo" if re.match(r"0\.(?!2\.)", version) else "qoder" if version[:4] == "1.1." else "claude"
+
+    def _author(self, record: Record) -> Author | Literal["boundary"] | None:
+        kind = record.get("type")
+        if kind == "system":
+            return "boundary" if record.get("subtype") == "compact_boundary" else None
+        if kind == "attachment":
+            return self._attachment_author(record)
+        if kind not in _LINKED or record.get("isApiErrorMessage"):
+            return None
+        message, author = self.message(record, "prompt"), _message_author(record)
+        self._kept_calls.update(call.id for call in message.calls if call.name in _NEVER_SHORTENED)
+        if message.results:
+            author = "kept result" if message.results[0].call_id in self._kept_calls else "result"
+        elif author == "prompt" and (
+            is_wrapped(message.text, *_AGENT_TAGS) or message.text.startswith(_AGENT_OPENINGS)
+        ):
+            author = "injected"
+        self.notice(message, author)
+        return author
+
+    def _attachment_author(self, record: Record) -> Author | None:
+        attachment = record["attachment"]
+        kind = string(attachment.get("type"))
+        if kind == "skill_listing":
+            names = attachment.get("names") or _LISTED_NAME.findall(string(attachment.get("content")))
+            self.activity.add_offer("skill", names)
+        elif kind == "agent_listing_delta":
+            self.activity.add_offer("agent", attachment.get("addedTypes") or ())
+        elif kind == "deferred_tools_delta":
+            self.activity.add_offer("tool", attachment.get("addedNames") or ())
+        if (_START_UP.fullmatch(kind) and attachment.get("isInitial") is not False) or not _attached_text(record):
+            return None
+        return "prompt" if kind == "queued_command" and attachment.get("commandMode") == "prompt" else "injected"
+
+    def _in_reply(self, node: _Node, message: Record) -> _Node:
+        """Each block of a reply has a line of its own, and all of them repeat its usage."""
+        name, first, counted = self._reply
+        if name is None or name != message.get("id"):
+            first, counted = node.offset, False
+        billed = Billed.of(message.get("usage"))
+        if (model := string(message.get("model"))) != "<synthetic>":
+            self.model = model or self.model
+            if not counted and (billed.total or message.get("stop_reason")):
+                self.activity.add_request(model, billed)
+                counted = True
+        self._reply = (message.get("id"), first, counted)
+        return node._replace(reply=first, reported=billed.total or None)
+
+    def _preserve(self, boundary: int, metadata: Record) -> None:
+        if listed := metadata.get("preservedMessages"):
+            keys = list(dict.fromkeys(map(hash, listed["uuids"])))
+            self._preserved[boundary] = _Preserved(hash(listed["anchorUuid"]), keys)
+        elif segment := metadata.get("preservedSegment"):
+            head = hash(segment["headUuid"])
+            keys = self._ancestry(hash(segment["tailUuid"]), until=head)
+            self._preserved[boundary] = _Preserved(hash(segment["anchorUuid"]), keys * (keys[:1] == [head]))
+
+    def _ancestry(self, key: int | None, until: int | None = None) -> list[int]:
+        """From the last boundary, or from `until`, down to `key`."""
+        chain: dict[int, None] = {}
+        while key is not None and key not in chain and (node := self._nodes.get(key)):
+            chain[key] = None
+            if node.author == "boundary" or key == until:
+                break
+            key = node.parent if node.parent is None or node.parent in self._nodes else node.previous
+        return list(reversed(chain))
+
+    def entries(self) -> list[Entry]:
+        keys = self._ancestry(self._leaf)
+        start = self._nodes[keys[0]].offset if keys else 0
+        if preserved := self._preserved.get(start):
+            place = keys.index(preserved.anchor) + 1 if preserved.anchor in keys else 1
+            keys[place:place] = [key for key in preserved.keys if key in self._nodes]
+
+        # Parallel calls fork the tree: each result hangs from its own call, and the chain runs through one of them.
+        members: defaultdict[int, list[_Node]] = defaultdict(list)
+        for node in self._nodes.values():
+            if node.author == "assistant":
+                members[node.reply].append(node)
+        answers = self._answers()
+        entries: list[Entry] = []
+        placed: set[int] = set()
+        for node in map(self._nodes.__getitem__, keys):
+            if node.offset in placed or node.author is None or node.author == "boundary":
+                continue
+            following = [node]
+            if node.author == "assistant":
+                lines, following = members[node.reply], answers.get(node.reply, [])
+                placed.update(line.offset for line in lines)
+                # A preserved reply still bears the size of the conversation before it was compacted.
+                sizes = [line.reported for line in lines if line.reported and (line.offset >= start or not preserved)]
+                entries.append(Entry("assistant", tuple((line.offset,) for line in lines), max(sizes, default=None)))
+            for each in following:
+                if each.offset not in placed and each.author is not None and each.author != "boundary":
+                    placed.add(each.offset)
+                    entries.append(Entry(each.author, ((each.offset,),)))
+        return entries
+
+    def _answers(self) -> dict[int, list[_Node]]:
+        """The results of each reply's calls."""
+        answers: defaultdict[int, list[_Node]] = defaultdict(list)
+        for node in self._nodes.values():
+            parent = self._nodes.get(node.parent or 0) if node.author in ("result", "kept result") else None
+            if parent and parent.author == "assistant":
+                answers[parent.reply].append(node)
+        return answers
+
+    @staticmethod
+    def message(item: Any, author: Author) -> Message:
+        if item["type"] == "attachment":
+            return Message("user", _attached_text(item))
+        return parse_message({"role": item["type"], "content": item["message"]["content"]})
+
+
+def _message_author(record: Record) -> Author:
+    if record["type"] == "assistant":
+        return "assistant"
+    return "injected" if record.get("isMeta") or record.get("isCompactSummary") else "prompt"
+
+
+def _attached_text(record: Record) -> str:
+    """Older versions save what they attach, but not the words around it."""
+    if "rendered" in record:
+        contents = [part["content"] for part in record["rendered"]]
+    else:
+        attachment = record["attachment"]
+        if attachment.get("type") == "hook_success" and "ToolUse" in string(attachment.get("hookEvent")):
+            return ""  # shown to the user only
+        content = attachment.get("content") or attachment.get("prompt") or attachment.get("snippet") or ""
+        if isinstance(content, dict):
+            content = string(content.get("file", content).get("content"))
+        contents = [content] if attachment.get("type") not in ("todo_reminder", "task_reminder") else []
+    return "\n".join(parse_message({"role": "user", "content": content}).text for content in contents)

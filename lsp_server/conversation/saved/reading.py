@@ -1,0 +1,152 @@
+"""One saved conversation, as its agent would replay it."""
+
+import contextlib
+import dataclasses
+import functools
+import operator
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from lsp_server.conversation.messages import Conversation, Message, ToolDefinition
+from lsp_server.conversation.parsing import parse_tools
+from lsp_server.conversation.saved.activity import Activity
+from lsp_server.conversation.saved.log import WRONG_DATA, Log
+from lsp_server.conversation.saved.replay import Entry, Replay
+from lsp_server.conversation.writing import with_result_texts
+from lsp_server.errors import TareError
+
+_OWN_FOLDERS = {".qoder": "qoder", ".qoder-cn": "qoder", ".openclaude": "verboo"}
+_FOLLOWED_FILES = 2
+_logs: dict[Path, Log] = {}  # the most recently read last
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    path: Path
+    id: str
+    agent: str | None  # None for bare messages
+    folder: Path | None  # where it was started
+    model: str | None
+    window: int | None
+    title: str  # the user's own words, unmasked
+    entries: tuple[Entry, ...]  # nothing from before the last compaction, and no abandoned branch
+    tools: tuple[ToolDefinition, ...]  # of a saved request
+    compactions: int
+    skipped: tuple[str, ...]
+    log: Log = field(repr=False)
+    replay: Replay = field(repr=False)
+
+    @property
+    def reported(self) -> int | None:
+        """The provider's count of the last request, unless a compaction came after it."""
+        return next((entry.reported for entry in reversed(self.entries) if entry.reported), None)
+
+    @property
+    def conversation(self) -> Conversation:
+        return Conversation(tuple(self.messages(self.entries)))
+
+    def messages(self, entries: Iterable[Entry]) -> Iterator[Message]:
+        """Read from the file one at a time."""
+        with _opened(self.path) as file:
+            # Several messages may lie in one line, and a patched message in another than its neighbours.
+            record = functools.lru_cache(maxsize=2)(lambda offset: self.log.record(file, offset))
+            for entry in entries:
+                try:
+                    items = (functools.reduce(operator.getitem, keys, record(at)) for at, *keys in entry.places)
+                    message = _joined([self.replay.message(item, entry.author) for item in items], entry)
+                except WRONG_DATA:
+                    with _lock:
+                        _logs.pop(self.path, None)
+                    raise TareError(f"{self.path} was rewritten while it was being read. Try again.") from None
+                yield _cut(message, entry.most_chars)
+
+
+def read_saved(path: Path) -> Saved:
+    """Of a file that was read a moment ago, only what has been appended is read."""
+    with _lock, _opened(path) as file:
+        log = _logs.pop(path, None)
+        log = log if log and log.continues_in(file) else Log()
+        log.read_on(file, path)
+        replay = _replay_of(log, path)
+        _logs[path] = log
+        while len(_logs) > _FOLLOWED_FILES:
+            del _logs[next(iter(_logs))]
+        return Saved(
+            path=path,
+            id=replay.id or path.stem,
+            agent=_agent(replay, path),
+            folder=Path(replay.folder) if replay.folder and "\0" not in replay.folder else None,
+            model=replay.model[:200] or None,
+            window=replay.window,
+            title=replay.title,
+            entries=tuple(replay.entries()),
+            tools=parse_tools(log.record(file, 0).get("tools") or []) if log.is_document else (),
+            compactions=replay.compactions,
+            skipped=log.skipped,
+            log=log,
+            replay=replay,
+        )
+
+
+def read_activity(path: Path) -> tuple[str | None, Activity]:
+    """The agent, and all that it did: before a compaction and on abandoned branches too."""
+    log = Log()
+    with _opened(path) as file:
+        log.read_on(file, path)
+    replay = _replay_of(log, path)
+    return _agent(replay, path), replay.activity
+
+
+def _agent(replay: Replay, path: Path) -> str | None:
+    """Three agents share a format, and the folder tells them apart more surely than anything in the file."""
+    return next((_OWN_FOLDERS[part] for part in path.parts if part in _OWN_FOLDERS), replay.agent)
+
+
+def _replay_of(log: Log, path: Path) -> Replay:
+    if log.is_document and log.fault:
+        raise TareError(f"{path}: {log.fault}")
+    if log.replay is None:
+        raise TareError(
+            f"{path} holds no conversation. Give a file that Claude Code, Verboo Code, Qoder, Codex or Gemini CLI "
+            f"saved, or JSON messages in OpenAI's or Anthropic's shape. {' '.join(log.skipped)}".strip()
+        )
+    return log.replay
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        if path.exists() and not path.is_file():  # opening a pipe would wait for ever
+            raise TareError(f"{path} is a folder, pipe or device, not a saved conversation.")
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise TareError(f"{path} cannot be read: {(error.strerror or 'reading failed').lower()}.") from None
+
+
+def _joined(pieces: list[Message], entry: Entry) -> Message:
+    """Without `raw`, so that it is written in whichever shape is asked for."""
+    return dataclasses.replace(
+        pieces[0],
+        text="\n".join(piece.text for piece in pieces if piece.text),
+        thinking="\n".join(piece.thinking for piece in pieces if piece.thinking),
+        calls=tuple(call for piece in pieces for call in piece.calls),
+        images=sum(piece.images for piece in pieces),
+        injected=entry.author == "injected",
+        raw=None,
+    )
+
+
+def _cut(message: Message, most: int | None) -> Message:
+    if most is None:
+        return message
+    texts = {
+        result.call_id: f"{result.text[: most // 2]}\n[… cut by the agent …]\n{result.text[-(most // 2) :]}"
+        for result in message.results
+        if len(result.text) > most
+    }
+    return with_result_texts(message, texts) if texts else message

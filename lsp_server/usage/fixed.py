@@ -1,0 +1,105 @@
+"""Fixed cost: what a request holds before its first message."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from lsp_server.agents.agent import Loadout
+from lsp_server.agents.sources import CUSTOM_AGENTS, MEMORY_FILES, SKILLS, Source
+from lsp_server.conversation.messages import ToolDefinition
+from lsp_server.tokens.models import Model
+from lsp_server.usage.categories import (
+    DEFERRED_MCP_TOOLS,
+    DEFERRED_SYSTEM_TOOLS,
+    MCP_TOOLS,
+    SYSTEM_PROMPT,
+    SYSTEM_TOOLS,
+)
+from lsp_server.usage.report import McpToolUsage, SourceUsage
+from lsp_server.wording import short_path
+
+if TYPE_CHECKING:
+    from lsp_server.workspace.snapshot import Snapshot
+
+_MCP_NAME = re.compile(r"mcp__(.+?)__|mcp_([^_]+)_")
+
+
+@dataclass(slots=True)
+class FixedCost:
+    rows: dict[str, int | None] = field(default_factory=dict)
+    mcp_tools: list[McpToolUsage] = field(default_factory=list)
+
+    @property
+    def unmeasured(self) -> list[str]:
+        return [tool.server for tool in self.mcp_tools if tool.tokens is None]
+
+
+def fixed_cost(loadout: Loadout | None, model: Model, system_tokens: int, tools: Sequence[ToolDefinition]) -> FixedCost:
+    """A client's own system prompt, tools and MCP tools each stand in place of the agent's."""
+    cost = FixedCost()
+    if loadout:
+        profile = loadout.profile
+        own = {SYSTEM_PROMPT: profile.system_prompt, SYSTEM_TOOLS: profile.system_tools}
+        own[DEFERRED_SYSTEM_TOOLS] = profile.deferred_tools or 0
+        cost.rows = {name: tokens and model.from_o200k(tokens) for name, tokens in own.items()}
+        cost.rows |= {name: loadout.tokens(name) for name in (CUSTOM_AGENTS, MEMORY_FILES, SKILLS)}
+    if system_tokens:
+        cost.rows[SYSTEM_PROMPT] = system_tokens
+    if built_in := [tool for tool in tools if not _MCP_NAME.match(tool.name)]:
+        cost.rows[SYSTEM_TOOLS] = sum(model.count(tool.text) for tool in built_in if not tool.deferred)
+        cost.rows[DEFERRED_SYSTEM_TOOLS] = sum(model.count(tool.text) for tool in built_in if tool.deferred)
+
+    cost.mcp_tools = [
+        McpToolUsage(tool.name, name[1] or name[2], model.count(tool.text), tool.deferred)
+        for tool in tools
+        if (name := _MCP_NAME.match(tool.name))
+    ]
+    if not cost.mcp_tools and loadout and loadout.mcp.servers:
+        cost.mcp_tools = list(_configured_tools(loadout))
+    sent = sum(tool.tokens or 0 for tool in cost.mcp_tools if not tool.deferred)
+    cost.rows[MCP_TOOLS] = None if cost.unmeasured and not sent else sent
+    cost.rows[DEFERRED_MCP_TOOLS] = sum(tool.tokens or 0 for tool in cost.mcp_tools if tool.deferred)
+    return cost
+
+
+def _configured_tools(loadout: Loadout) -> Iterator[McpToolUsage]:
+    from lsp_server.mcp_tools.pricing import price_servers
+
+    for cost in price_servers(loadout):
+        server = cost.server.name
+        if cost.tokens is None or cost.overhead:
+            yield McpToolUsage(None, server, cost.tokens and cost.overhead, deferred=False)
+        for tool in cost.tools:
+            if tool.state != "dropped":
+                yield McpToolUsage(tool.name, server, tool.tokens, tool.state == "deferred")
+
+
+def source_usages(loadout: Loadout, snapshot: "Snapshot") -> tuple[SourceUsage, ...]:
+    """One entry for a file in each state that it is in, however often it appears."""
+    appearances: defaultdict[object, list[Source]] = defaultdict(list)
+    for place, source in enumerate(loadout.walk()):
+        appearances[source.real or place, source.state, source.category].append(source)
+    return tuple(_source_usage(copies, loadout, snapshot) for copies in appearances.values())
+
+
+def _source_usage(copies: list[Source], loadout: Loadout, snapshot: "Snapshot") -> SourceUsage:
+    first = copies[0]
+    cut = next((copy for copy in copies if copy.cut_at is not None), first)
+    line = None if cut.cut_at is None or not cut.path else snapshot.text(cut.path).count("\n", 0, cut.cut_at) + 1
+    named = first.name and first.category != MEMORY_FILES
+    sizes = [copy.size(loadout.model) for copy in copies]
+    return SourceUsage(
+        path=first.path,
+        kind=first.kind,
+        state=first.state,
+        tokens=sum(sizes) if first.is_sent else 0,
+        copies=len(copies) if first.is_sent else 1,
+        cut_at_line=line,
+        size=max(sizes),
+        name=first.name if named or not first.path else short_path(first.path, loadout.folder, snapshot.home),
+        category=first.category,
+        scope=first.scope,
+        reason=cut.reason or first.reason or None,
+    )

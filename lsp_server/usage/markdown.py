@@ -1,0 +1,79 @@
+"""The usage report as Markdown, stable enough to save and diff."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from lsp_server.agents.sources import CUSTOM_AGENTS, MEMORY_FILES, SKILLS
+from lsp_server.usage.categories import MESSAGES
+from lsp_server.usage.report import SourceUsage, UsageReport
+from lsp_server.wording import markdown_text, short_number
+
+_EVIDENCE = {"observed": "observed in its requests", "source": "read in its source", "docs": "from its documentation"}
+_SCOPES = {"builtin": "Built-in"}
+
+
+def to_markdown(report: UsageReport) -> str:
+    head = [
+        f"**Model:** {markdown_text(report.model or 'unknown')}",
+        f"**Tokens:** {short_number(report.total)} / {short_number(report.window)} ({report.percent}%)",
+    ]
+    if report.agent:
+        head.append(f"**Agent:** {markdown_text(provenance(report))}")
+    blocks = ["## Context Usage", "  \n".join(head), *_fixed_tables(report), *_message_tables(report)]
+    advice = [
+        f"- **{s.title}**{f' (save ~{short_number(s.saving)})' if s.saving else ''}: {markdown_text(s.advice)}"
+        for s in report.suggestions
+    ]
+    notes = [f"- {markdown_text(note)}" for note in report.notes]
+    blocks += [
+        f"### {title}\n\n" + "\n".join(lines) for title, lines in [("Suggestions", advice), ("Notes", notes)] if lines
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def provenance(report: UsageReport) -> str:
+    """Which agent, and how Tare knows what it loads."""
+    return f"{report.agent_name} {report.agent_version}, {_EVIDENCE[report.evidence]}" if report.evidence else ""
+
+
+def _fixed_tables(report: UsageReport) -> Iterator[str]:
+    def sent(category: str) -> list[SourceUsage]:
+        return [s for s in report.sources if s.category == category and s.state in ("loaded", "listed")]
+
+    def scope(source: SourceUsage) -> str:
+        return "AutoMem" if source.kind == "memory" else _SCOPES.get(source.scope, source.scope.title())
+
+    shares = ((row.name, row.tokens, "N/A" if row.percent is None else f"{row.percent}%") for row in report.categories)
+    yield _table("Estimated usage by category", ["Category", "Tokens", "Percentage"], shares)
+    for title, deferred in [("MCP Tools", False), ("MCP Tools (deferred)", True)]:
+        tools = ((t.name or "(server)", t.server, t.tokens) for t in report.mcp_tools if t.deferred == deferred)
+        yield _table(title, ["Tool", "Server", "Tokens"], tools)
+    agents = ((source.name, scope(source), source.tokens) for source in sent(CUSTOM_AGENTS))
+    yield _table("Custom Agents", ["Agent Type", "Source", "Tokens"], agents)
+    files = ((scope(source), str(source.path or source.name), source.tokens) for source in sent(MEMORY_FILES))
+    yield _table("Memory Files", ["Type", "Path", "Tokens"], files)
+    yield _table("Skills", ["Skill", "Source", "Tokens"], ((s.name, scope(s), s.tokens) for s in sent(SKILLS)))
+    losses = (
+        (source.name, f"cut at line {source.cut_at_line}" if source.cut_at_line else source.state, source.reason or "")
+        for source in report.sources
+        if source.cut_at_line or source.state in ("lazy", "ignored")
+    )
+    yield _table("Not Sent", ["Source", "State", "Reason"], losses)
+
+
+def _message_tables(report: UsageReport) -> Iterator[str]:
+    for group in (group for section in report.details if section.category == MESSAGES for group in section.groups):
+        items = ((item.name, item.tokens, item.note) for item in group.items)
+        yield _table((group.title or MESSAGES).title(), ["Name", "Tokens", "Note"], items)
+    growth = report.conversation.growth if report.conversation else ()
+    turns = ((str(turn.number), turn.added, turn.total, turn.heaviest_tool or "") for turn in growth)
+    yield _table("Growth By Turn", ["Turn", "Added", "Total", "Heaviest tool"], turns)
+
+
+def _table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> str:
+    lines = [f"| {' | '.join(map(_cell, row))} |" for row in rows]
+    rule = "|".join("-" * (len(column) + 2) for column in columns)
+    return "\n".join([f"### {title}", "", f"| {' | '.join(columns)} |", f"|{rule}|", *lines]) if lines else ""
+
+
+def _cell(value: str | int | None) -> str:
+    return "unknown" if value is None else short_number(value) if isinstance(value, int) else markdown_text(value)

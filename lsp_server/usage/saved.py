@@ -1,0 +1,165 @@
+"""/context for the conversations that agents have saved, and the list of them."""
+
+import contextlib
+import dataclasses
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lsp_server.agents.agent import Loadout
+from lsp_server.conversation.messages import Message
+from lsp_server.conversation.saved.finding import SessionFile, find_sessions, subagent_files
+from lsp_server.conversation.saved.reading import Saved, read_saved
+from lsp_server.conversation.saved.replay import Entry
+from lsp_server.conversation.saved.shortening import as_sent
+from lsp_server.errors import TareError
+from lsp_server.tokens.models import Model, find_model
+from lsp_server.usage.measure import measure
+from lsp_server.usage.report import UsageReport
+from lsp_server.usage.weights import History, Weight, weigh, weigh_growing
+from lsp_server.wire import Wire
+from lsp_server.wording import plural, short_number
+
+if TYPE_CHECKING:
+    from lsp_server.project import Project
+
+_ONE_FORMAT = {"claude", "verboo", "qoder"}
+_LARGE_WINDOW = 1_000_000
+_TITLE_CHARS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class SessionSummary(Wire):
+    session_id: str
+    agent: str
+    path: Path
+    updated: str  # ISO 8601
+    title: str
+    model: str | None
+    turns: int  # since the last compaction
+    tokens: int | None  # the provider's count of the last request
+    compactions: int
+
+
+@dataclass(frozen=True, slots=True)
+class SessionList(Wire):
+    sessions: tuple[SessionSummary, ...]  # newest first
+    more: bool  # older ones are left out
+
+
+def list_sessions(project: "Project", *, agent: str | None = None, most: int = 20) -> SessionList:
+    found = ((file, saved) for file, saved in _readable(_files(project, agent)) if agent in (None, saved.agent))
+    summaries = [_summary(file, saved) for file, saved in itertools.islice(found, most + 1)]
+    return SessionList(tuple(summaries[:most]), more=len(summaries) > most)
+
+
+def find_saved(project: "Project", session_id: str | None = None, *, agent: str | None = None) -> Saved:
+    """This folder's latest conversation, or the one whose id starts with `session_id`."""
+    files = _files(project, agent)
+    if session_id is not None:
+        named = [file for file in files if session_id[:8] in file.path.name] if session_id else []
+        matches = [
+            saved for _, saved in _readable(named) if session_id in (saved.id[: len(session_id)], saved.path.stem)
+        ]
+        if len({saved.id for saved in matches}) != 1:
+            cause = "several conversations have an id that starts so" if matches else "no such file or conversation"
+            raise TareError(f"{session_id}: {cause}. `tare sessions` lists those of {project.folder}.")
+        return matches[0]
+    fallback = None  # where two agents share a folder, whose file is whose is a guess
+    for _, saved in itertools.islice(_readable(files), 20):
+        if agent in (None, saved.agent):
+            return saved
+        fallback = fallback or saved
+    if fallback is None:
+        whose = project.agent(agent).name if agent else "Claude Code, Verboo Code, Qoder, Codex or Gemini CLI"
+        raise TareError(f"No conversation of {whose} is saved for {project.folder}.")
+    return fallback
+
+
+def measure_saved(
+    project: "Project",
+    saved: Saved,
+    *,
+    agent: str | None = None,
+    model: str | None = None,
+    window: int | None = None,
+    tokenizer: str | None = None,
+    read: Sequence[Path] = (),
+    auto_compact: bool | None = None,
+) -> UsageReport:
+    """The fixed cost is that of `project` as it is now, which is what a resumed conversation loads."""
+    if agent and saved.agent and agent != saved.agent and not {agent, saved.agent} <= _ONE_FORMAT:
+        raise TareError(
+            f"{saved.path} was saved by {project.agent(saved.agent).name}, not {project.agent(agent).name}."
+        )
+    agent, name = agent or saved.agent, model or saved.model
+    chosen_window = window or (None if model else saved.window)
+
+    def subject(window: int | None) -> tuple[Loadout | Model, Model]:
+        if agent is None:
+            return (found := find_model(name, window=window, tokenizer=tokenizer)), found
+        loadout = project.loadout(project.agent(agent), model=name, window=window, tokenizer=tokenizer, read=read)
+        return loadout, loadout.model
+
+    measured, counted_by = subject(chosen_window)
+    notes = list(_notes(project, saved))
+    if not chosen_window and not model and counted_by.window < (saved.reported or 0) <= _LARGE_WINDOW:
+        # Agents save the same model name when its long window is switched on.
+        notes.append(
+            f"The provider took more than {short_number(counted_by.window)} tokens, so the window is assumed to be 1m."
+        )
+        measured, counted_by = subject(_LARGE_WINDOW)
+
+    def weigh_all(entries: Sequence[Entry]) -> Iterator[Weight]:
+        for message, entry in zip(saved.messages(entries), entries, strict=True):
+            yield weigh(message, counted_by, entry.reported)
+
+    sent = as_sent(saved.entries, agent, counted_by.window)
+    weights = weigh_growing(sent, counted_by, weigh_all, origin=saved.log.identity)
+    history = History(weights, saved.reported, saved.id, saved.path, saved.compactions, saved.skipped, tuple(notes))
+    return measure(measured, project.snapshot, history=history, tools=saved.tools, auto_compact=auto_compact)
+
+
+def _notes(project: "Project", saved: Saved) -> Iterator[str]:
+    if saved.compactions:
+        yield f"Compacted {plural(saved.compactions, 'time')}: only what the model still receives is counted."
+    if subagents := subagent_files(saved.path):
+        yield f"{plural(len(subagents), 'subagent')} ran in a separate context: only what came back is counted."
+    if saved.folder and saved.folder != project.folder:
+        yield f"The conversation was started in {saved.folder}, and the fixed cost shown is that of {project.folder}."
+
+
+def _files(project: "Project", agent: str | None) -> list[SessionFile]:
+    if agent:
+        project.agent(agent)  # refuses an unknown id
+    files = find_sessions(project.folder, project.snapshot.home, project.snapshot.env)
+    return [file for file in files if agent is None or agent in file.agents]
+
+
+def _readable(files: Sequence[SessionFile]) -> Iterator[tuple[SessionFile, Saved]]:
+    """Agents also leave files in which nothing was said."""
+    for file in files:
+        with contextlib.suppress(TareError):
+            saved = read_saved(file.path)
+            if any(entry.author != "injected" for entry in saved.entries) or saved.compactions:
+                yield file, saved if saved.agent in file.agents else dataclasses.replace(saved, agent=file.agents[0])
+
+
+def _summary(file: SessionFile, saved: Saved) -> SessionSummary:
+    from lsp_server.compaction.secrets import without_secrets
+
+    words = " ".join(without_secrets([Message("user", saved.title)])[0].text.split())
+    return SessionSummary(
+        session_id=saved.id,
+        agent=saved.agent or file.agents[0],
+        path=file.path,
+        updated=datetime.fromtimestamp(file.modified, UTC).isoformat(timespec="seconds"),
+        title=words if len(words) <= _TITLE_CHARS else words[: _TITLE_CHARS - 1] + "…",
+        model=saved.model,
+        turns=sum(entry.author == "prompt" for entry in saved.entries),
+        tokens=saved.reported,
+        compactions=saved.compactions,
+    )

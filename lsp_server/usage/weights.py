@@ -1,0 +1,111 @@
+"""Messages reduced to what they cost, so that a conversation of any length is measured without holding its text."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from lsp_server.conversation.cost import call_cost, message_cost, result_cost
+from lsp_server.conversation.messages import Message, ToolCall
+from lsp_server.conversation.parsing import parse_messages
+from lsp_server.conversation.tools import ToolRole, paths_of, tool_role
+from lsp_server.errors import TareError
+from lsp_server.tokens.models import Model
+
+Key = TypeVar("Key")
+
+
+class CallWeight(NamedTuple):
+    id: str
+    name: str
+    role: ToolRole
+    file: str  # that it reads
+    tokens: int
+
+
+class Weight(NamedTuple):
+    author: Literal["system", "user", "injected", "assistant", "tool"]
+    tokens: int  # calls and results included
+    calls: tuple[CallWeight, ...]
+    results: tuple[tuple[str, int], ...]  # call id, tokens
+    reported: int | None  # the provider's count of the request that this message answers
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """A conversation as the model receives it."""
+
+    weights: Sequence[Weight] = ()
+    reported: int | None = None  # the provider's count of the latest request
+    session_id: str | None = None
+    path: Path | None = None
+    compactions: int = 0
+    skipped: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def history_of(messages: Sequence[Message], model: Model, *, reported: int | None = None) -> History:
+    return History(weigh_growing(messages, model, lambda new: (weigh(message, model) for message in new)), reported)
+
+
+def history_of_passed(data: Any, model: Model, *, reported: int | None = None) -> History:
+    """Of a client's messages as JSON data. Those that it passed last time are not even parsed again."""
+
+    def weigh_all(new: Sequence[Any]) -> Iterable[Weight]:
+        try:
+            messages = parse_messages(new).messages
+        except TareError:
+            messages = parse_messages(data).messages  # raises again, with the index in the whole list
+        return (weigh(message, model) for message in messages)
+
+    if not isinstance(data, list):
+        raise TareError("messages must be a list")
+    return History(weigh_growing(data, model, weigh_all), reported)
+
+
+def weigh(message: Message, model: Model, reported: int | None = None) -> Weight:
+    calls = tuple(_weigh_call(call, model) for call in message.calls)
+    results = tuple((result.call_id, result_cost(result, model)) for result in message.results)
+    words = Message(message.role, message.text, thinking=message.thinking, images=message.images)
+    tokens = message_cost(words, model) + sum(call.tokens for call in calls) + sum(cost for _, cost in results)
+    return Weight("injected" if message.injected else message.role, tokens, calls, results, reported)
+
+
+def _weigh_call(call: ToolCall, model: Model) -> CallWeight:
+    role = tool_role(call)
+    file = ", ".join(paths_of(call)) if role == "read" else ""
+    return CallWeight(call.id, sys.intern(call.name), role, file, call_cost(call, model))
+
+
+class _Weighed(NamedTuple):
+    scope: tuple[str, object]
+    keys: tuple[Any, ...]
+    weights: tuple[Weight, ...]
+
+
+_recent: deque[_Weighed] = deque(maxlen=3)
+
+
+def weigh_growing(
+    keys: Sequence[Key], model: Model, weigh_all: Callable[[Sequence[Key]], Iterable[Weight]], *, origin: object = None
+) -> tuple[Weight, ...]:
+    """One weight a key. A conversation changes near its end, so what starts as a recent one did is not counted again.
+
+    Equal keys of one `origin` must stand for equal messages.
+    """
+    scope = (model.tokenizer, origin)
+    known: tuple[Weight, ...] = ()
+    for earlier in tuple(_recent):
+        if earlier.scope == scope and (shared := _shared_start(earlier.keys, keys)) > len(known):
+            known = earlier.weights[:shared]
+    weights = (*known, *weigh_all(keys[len(known) :]))
+    if len(known) < len(weights):
+        _recent.append(_Weighed(scope, tuple(keys), weights))
+    return weights
+
+
+def _shared_start(earlier: Sequence[Any], keys: Sequence[Any]) -> int:
+    pairs = enumerate(zip(earlier, keys, strict=False))
+    return next((place for place, (old, new) in pairs if old is not new and old != new), min(len(earlier), len(keys)))
