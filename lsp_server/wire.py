@@ -40,8 +40,9 @@ def from_json(kind: type[T], data: Mapping[str, Any] | None) -> T:
     """Validate `data`. The error names each bad field but never its value, which may be a key."""
     from pydantic import ValidationError
 
+    plain: type = kind
     try:
-        value: T = adapter(kind).validate_python({} if data is None else data)
+        value: T = adapter(plain).validate_python({} if data is None else data)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc'])) or 'params'}: {fault['msg']}" for fault in error.errors()[:5])
         raise TareError("; ".join(faults)) from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -11,6 +11,7 @@ from lsp_server.markdown.spans import Edit, Span
 
 if TYPE_CHECKING:
     from lsp_server.tokens.models import Model
+    from lsp_server.workspace.globs import Globs
 
 Kind = Literal["instructions", "rule", "import", "memory", "skill", "command", "agent"]
 Scope = Literal["managed", "user", "project", "local", "plugin", "builtin"]
@@ -34,9 +35,10 @@ class Link(NamedTuple):
 
 
 class Repair(NamedTuple):
-    """Edits to a finding's file that would remove it."""
+    """Edits that would remove a finding."""
 
     title: str
+    path: Path
     edits: tuple[Edit, ...]
 
 
@@ -52,6 +54,7 @@ class Finding:
     remedy: str
     at_stake: str = ""  # the text that is lost or wasted
     lost: Span | None = None  # where that text stands in the file
+    unless_sent: Path | None = None  # no problem if the agent gets this file's text some other way
     repairs: tuple[Repair, ...] = ()
 
 
@@ -66,9 +69,11 @@ class Source:
     state: State
     parts: tuple[Piece | Source, ...] = ()  # for a lazy source, what will be sent; imports nest
     name: str = ""  # of a skill, command or agent
-    description: str = ""
+    title: str = ""  # the name in its front matter, where the agent goes by the path
+    description: str = ""  # as listed
+    tools: str = ""  # of a custom agent
     reason: str = ""  # why it is lazy, ignored or cut
-    patterns: tuple[str, ...] = ()  # the globs that a scoped rule waits for
+    globs: Globs | None = None  # the files that a scoped rule waits for
     links: tuple[Link, ...] = ()
     cut_at: int | None = None  # the offset in the file at which the agent stops reading
     room_bytes: int | None = None  # what its cap leaves once it is loaded
@@ -82,6 +87,10 @@ class Source:
     @property
     def category(self) -> str:
         return SKILLS if self.kind in ("skill", "command") else CUSTOM_AGENTS if self.kind == "agent" else MEMORY_FILES
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return self.globs.patterns if self.globs else ()
 
     @property
     def is_sent(self) -> bool:
@@ -107,6 +116,19 @@ class Source:
         for part in self.parts:
             if isinstance(part, Source):
                 yield from part.walk()
+
+    def withheld(self, state: Literal["lazy", "ignored"], reason: str) -> Source:
+        """Not sent, and neither is what it imports."""
+        if self.state == "ignored":
+            return self
+        parts = tuple(part.withheld(state, reason) if isinstance(part, Source) else part for part in self.parts)
+        return replace(self, state=state, reason=reason, parts=parts)
+
+    def unverified(self, what: str) -> Source:
+        return replace(self, uncertain=True, reason=self.reason or what)
+
+    def noting(self, *findings: Finding) -> Source:
+        return replace(self, findings=(*self.findings, *findings)) if findings else self
 
     def size(self, model: Model) -> int:
         """Its own tokens, whether they are sent now or later."""

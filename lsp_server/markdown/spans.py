@@ -30,7 +30,8 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 def line_span(text: str, offset: int) -> Span:
     """The line that holds `offset`, without its line end."""
-    start = max(text.rfind("\n", 0, offset), text.rfind("\r", 0, max(offset - 1, 0))) + 1
+    start = text.rfind("\n", 0, offset) + 1
+    start = text.rfind("\r", start, offset - text.startswith("\n", offset) if offset else 0) + 1 or start
     end = _LINE_END.search(text, start)
     return Span(start, end.start() if end else len(text))
 

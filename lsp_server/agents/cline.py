@@ -1,0 +1,93 @@
+"""Cline."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
+from lsp_server.agents.mechanisms.dot_claude import paths_header
+from lsp_server.agents.mechanisms.headers import DOCUMENTED, read_markdown, read_skills
+from lsp_server.agents.mechanisms.listings import Listing
+from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
+from lsp_server.agents.mechanisms.reader import Reader
+from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
+from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.start import Start
+
+_DISPUTED = "uncertain: its docs say so, but its source may send the rule always"
+
+
+def _activate(fields: Fields) -> Activation:
+    if fields.get("disabled") == "true":
+        return Activation("off")
+    if fields.get("paths") == []:
+        return Activation("off", uncertain=_DISPUTED)
+    scoped = patterns(fields, "paths")
+    return Activation("on match", scoped, uncertain=_DISPUTED) if scoped else Activation("always")
+
+
+RULES = RuleFormat(
+    (".md", ".markdown", ".txt"),
+    "strict",
+    _activate,
+    paths_header,
+    anchor="base",
+    skips=("workflows", "hooks", "skills"),
+)
+
+
+def memory(start: Start) -> Iterator[Source]:
+    root = start.root
+    reader = Reader(start, wrapper_tokens=6)
+    rule_reader = replace(reader, strips_front_matter=True)
+    yield from reader.read([start.home / ".agents/AGENTS.md"], "user")
+    for folder in (_config(start) / "rules", start.home / "Documents/Cline/Rules", start.home / "Cline/Rules"):
+        yield from read_rules(rule_reader, folder, "user", RULES, base=root)
+    yield from reader.read([root / "AGENTS.md", root / ".clinerules"], "project")  # the latter is a file or a folder
+    for name in (".clinerules", ".cline/rules"):
+        yield from read_rules(rule_reader, root / name, "project", RULES, base=root)
+    for source in reader.read([root / ".cursorrules", root / ".windsurfrules"], "project"):
+        yield source.unverified("its docs say that it is read; its source does not")
+
+
+def listings(start: Start) -> Iterator[Source]:
+    roots: list[tuple[Path, Scope]] = [(_config(start), "user"), (start.home / ".agents", "user")]
+    roots += [(start.root / name, "project") for name in (".cline", ".clinerules", ".agents", ".claude")]
+    skills = (s for root, scope in roots for s in read_skills(start, root / "skills", scope, DOCUMENTED, nested=False))
+    yield from Listing.of(start, skills).first_wins().cut_at(1_024).entries()
+    agents = [
+        *read_markdown(start, start.root / ".cline/agents", "agent", "project", DOCUMENTED),
+        *read_markdown(start, _config(start) / "agents", "agent", "user", DOCUMENTED),
+    ]
+    yield from Listing.of(start, agents).first_wins().entries()
+
+
+def mcp(start: Start) -> McpSetup:
+    own = start.moved("CLINE_MCP_SETTINGS_PATH", _config(start) / "data/settings/cline_mcp_settings.json")
+    servers = last_wins(
+        servers_in(start, _config(start) / "mcp.json", "user"),
+        servers_in(start, own, "user"),
+        servers_in(start, start.root / ".cline/mcp.json", "project"),
+    )
+    return McpSetup(servers, "{server}__{tool}", switch='"disabled": true in the entry of {name}')
+
+
+def _config(start: Start) -> Path:
+    return start.moved("CLINE_DIR", start.home / ".cline")
+
+
+AGENT = Agent(
+    id="cline",
+    name="Cline",
+    version="4.1.13",
+    evidence="source",
+    traces=(".clinerules", ".cline"),
+    home_traces=(".cline", "Documents/Cline"),
+    files=(),
+    profile=lambda start: Profile(start.model, buffer=lambda window: window // 10),
+    memory=memory,
+    listings=listings,
+    mcp=mcp,
+    layout=Layout((".cline/skills", ".agents/skills")),
+    starts_anywhere=False,
+)

@@ -1,0 +1,133 @@
+"""GitHub Copilot in VS Code: the local agent."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lsp_server.agents import copilot
+from lsp_server.agents.agent import Agent, McpSetup, Profile
+from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown, read_skills
+from lsp_server.agents.mechanisms.listings import Listing
+from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
+from lsp_server.agents.mechanisms.reader import Reader
+from lsp_server.agents.mechanisms.rules import EVERYTHING, Activation, Fields, patterns, read_rules
+from lsp_server.agents.sources import Link, Piece, Scope, Source
+from lsp_server.agents.start import Start
+from lsp_server.markdown.links import relative_links
+from lsp_server.wording import short_path
+from lsp_server.workspace.config import table
+
+SKILLS = HeaderFormat("lines", needs=("description",), honours_disable=True)
+RULE_FOLDERS = (".github/instructions", ".claude/rules", "~/.copilot/instructions", "~/.claude/rules")
+SKILL_FOLDERS = (".github", ".agents", ".claude", "~/.copilot", "~/.agents", "~/.claude")
+
+
+def _activate(scoped: tuple[str, ...]) -> Activation:
+    if not scoped:
+        return Activation("described")
+    return Activation("always") if set(scoped) & set(EVERYTHING) else Activation("on match", scoped)
+
+
+def _activate_claude_rule(fields: Fields) -> Activation:
+    return _activate(patterns(fields, "paths") or ("**",))
+
+
+RULES = replace(copilot.RULES, activate=lambda fields: _activate(patterns(fields, "applyTo")), anchor="anywhere")
+CLAUDE_RULES = replace(copilot.CLAUDE_RULES, activate=_activate_claude_rule, anchor="anywhere")
+
+
+def memory(start: Start) -> Iterator[Source]:
+    settings = _settings(start)
+    reader = Reader(start, wrapper_tokens=10, wrapper_paths=1)
+
+    def with_linked(source: Source) -> Source:
+        if settings.get("chat.includeReferencedInstructions") is not True or not source.path:
+            return source
+        links = relative_links(start.snapshot.text(source.path))
+        return reader.attach(source, (Link(span, start.path(name, source.path.parent)) for span, name in links))
+
+    folders = start.chain if settings.get("chat.useCustomizationsInParentRepositories") is True else [start.folder]
+    reads_claude = settings.get("chat.useClaudeMdFile") is not False
+    for folder in folders:
+        yield from map(with_linked, reader.read([folder / ".github/copilot-instructions.md"], "project"))
+        yield from reader.read([folder / "AGENTS.md"] * (settings.get("chat.useAgentsMdFile") is not False), "project")
+        yield from reader.read([folder / "CLAUDE.md", folder / ".claude/CLAUDE.md"] * reads_claude, "project")
+        yield from reader.read([folder / "CLAUDE.local.md"] * reads_claude, "local")
+    yield from reader.read([start.home / ".claude/CLAUDE.md"] * reads_claude, "user")
+
+    locations = dict.fromkeys(RULE_FOLDERS, True) | dict(table(settings, "chat.instructionsFilesLocations"))
+    for location in (location for location, on in locations.items() if on is True):
+        form = CLAUDE_RULES if location.endswith(".claude/rules") else RULES
+        form = form if location in RULE_FOLDERS else replace(form, lookalikes=())
+        for folder in folders:
+            for rule in read_rules(reader, start.path(location, folder), _scope(location), form, base=folder):
+                # Even a rule that is sent has its entry in the index.
+                indexed = replace(rule, wrapper_text=rule.wrapper_text * 2 + rule.description)
+                yield with_linked(indexed) if rule.state == "loaded" else rule
+    if settings.get("chat.useNestedAgentsMdFiles") is True:
+        nested = (
+            start.folder / p
+            for p in start.snapshot.tree(start.folder, ("AGENTS.md",)).paths
+            if p.endswith("/AGENTS.md")
+        )
+        for source in reader.read(nested, "project"):
+            pointer = (Piece(f"- {short_path(source.path or start.folder, start.folder)}\n"),)
+            yield replace(source, state="listed", parts=pointer, wrapper_text="", reason="the model asks for it")
+
+
+def listings(start: Start) -> Iterator[Source]:
+    skills = [
+        skill
+        for name in SKILL_FOLDERS
+        for skill in read_skills(start, start.path(name) / "skills", _scope(name), SKILLS, nested=False)
+    ]
+    switch = "disable-model-invocation: true in its front matter"
+    yield from (
+        Listing.of(start, skills)
+        .first_wins()
+        .names_past(15_000, stops=True)
+        .dropped_past(5_000, free=lambda skill: bool(skill.description))
+        .entries(switch=switch, wrapper_tokens=20, with_path=True)
+    )
+    form = HeaderFormat("lines", honours_disable=True)
+    agents = read_markdown(start, start.folder / ".github/agents", "agent", "project", form, depth=0)
+    yield from Listing.of(start, agents).entries(switch=switch)
+
+
+def mcp(start: Start) -> McpSetup:
+    servers = last_wins(
+        servers_in(start, _profile_folder(start) / "mcp.json", "user", "servers"),
+        servers_in(start, start.folder / ".vscode/mcp.json", "project", "servers"),
+    )
+    return McpSetup(servers, "mcp_{server}_{tool}", most_tools=128, switch="clear {name} under Configure Tools")
+
+
+def _scope(location: str) -> Scope:
+    return "user" if location.startswith("~") else "project"
+
+
+def _profile_folder(start: Start) -> Path:
+    place = start.managed(linux=".config", mac="Library/Application Support", windows="AppData/Roaming")
+    return start.home / place / "Code/User"
+
+
+def _settings(start: Start) -> Mapping[str, Any]:
+    return start.settings(_profile_folder(start) / "settings.json", start.folder / ".vscode/settings.json")
+
+
+AGENT = Agent(
+    id="copilot-vscode",
+    name="Copilot in VS Code",
+    version="docs and source of 2026",
+    evidence="source",
+    traces=(*copilot.AGENT.traces, ".vscode/mcp.json"),
+    home_traces=(),
+    files=("AGENTS.md",),
+    profile=lambda start: Profile(start.model),
+    memory=memory,
+    listings=listings,
+    mcp=mcp,
+    layout=replace(copilot.AGENT.layout, nested=None),
+    starts_anywhere=False,
+)

@@ -1,0 +1,96 @@
+"""Kiro, the IDE and the CLI."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
+from lsp_server.agents.mechanisms.headers import DOCUMENTED, read_skills
+from lsp_server.agents.mechanisms.listings import Listing
+from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
+from lsp_server.agents.mechanisms.reader import Reader
+from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
+from lsp_server.agents.sources import Link, Source
+from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import yaml_line
+from lsp_server.markdown.spans import Span
+from lsp_server.workspace.config import string
+
+_REFERENCE = re.compile(r"(?<!`)#\[\[file:([^\]:\r\n<]{1,500})(?::[\d-]+)?\]\]")
+
+
+def _activate(fields: Fields) -> Activation:
+    match fields.get("inclusion"):
+        case "fileMatch" if scoped := patterns(fields, "fileMatchPattern"):
+            return Activation("on match", scoped)
+        case "fileMatch":
+            return Activation("manual", fault="`inclusion: fileMatch` needs a `fileMatchPattern`")
+        case "auto":
+            complete = string(fields, "name") and string(fields, "description")
+            return Activation(
+                "described", uncertain="" if complete else "without a name and description this is unverified"
+            )
+        case "manual":
+            return Activation("manual")
+    return Activation("always")
+
+
+def _rule_header(globs: list[str]) -> str:
+    return f"inclusion: fileMatch\n{yaml_line('fileMatchPattern', globs if globs[1:] else globs[0])}"
+
+
+RULES = RuleFormat((".md",), "lines", _activate, _rule_header, depth=0)
+
+
+def memory(start: Start) -> Iterator[Source]:
+    reader = Reader(start)
+    rule_reader = replace(reader, strips_front_matter=True)
+
+    def with_references(source: Source, base: Path) -> Source:
+        found = (
+            _REFERENCE.finditer(start.snapshot.text(source.path)) if source.path and source.state != "ignored" else ()
+        )
+        return reader.attach(source, (Link(Span(*match.span()), start.path(match[1], base)) for match in found))
+
+    user, project = start.home / ".kiro/steering", start.root / ".kiro/steering"
+    yield from (with_references(source, user) for source in reader.read([user / "AGENTS.md"], "user"))
+    yield from (with_references(s, user) for s in read_rules(rule_reader, user, "user", RULES, base=start.root))
+    for folder in (*start.chain, *start.visited):
+        yield from (with_references(source, folder) for source in reader.read([folder / "AGENTS.md"], "project"))
+    yield from (
+        with_references(s, start.root) for s in read_rules(rule_reader, project, "project", RULES, base=start.root)
+    )
+
+
+def listings(start: Start) -> Iterator[Source]:
+    skills = [
+        *read_skills(start, start.root / ".kiro/skills", "project", DOCUMENTED, nested=False),
+        *read_skills(start, start.home / ".kiro/skills", "user", DOCUMENTED, nested=False),
+    ]
+    yield from Listing.of(start, skills).first_wins().entries()
+
+
+def mcp(start: Start) -> McpSetup:
+    servers = last_wins(
+        servers_in(start, start.home / ".kiro/settings/mcp.json", "user"),
+        servers_in(start, start.root / ".kiro/settings/mcp.json", "project"),
+    )
+    return McpSetup(servers, switch='"disabled": true in the entry of {name}')
+
+
+AGENT = Agent(
+    id="kiro",
+    name="Kiro",
+    version="docs of 2026",
+    evidence="docs",
+    traces=(".kiro",),
+    home_traces=(".kiro",),
+    files=("AGENTS.md",),
+    profile=lambda start: Profile(start.model, buffer=lambda window: window // 5),
+    memory=memory,
+    listings=listings,
+    mcp=mcp,
+    layout=Layout((".kiro/skills",), ".kiro/steering/{name}.md", _rule_header, "AGENTS.md"),
+    starts_anywhere=False,
+)

@@ -1,0 +1,57 @@
+"""Running a declaration. Each part is remembered by itself, so an edit to AGENTS.md does not list the skills again."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from lsp_server.agents.agent import Agent, Loadout, McpSetup
+from lsp_server.agents.sources import Finding, Source
+from lsp_server.agents.start import Start
+from lsp_server.tokens.models import find_model
+from lsp_server.workspace.snapshot import Snapshot
+
+T = TypeVar("T")
+
+
+def load(
+    agent: Agent,
+    snapshot: Snapshot,
+    folder: Path,
+    *,
+    model: str | None = None,
+    window: int | None = None,
+    tokenizer: str | None = None,
+    read: tuple[Path, ...] = (),
+    memory_only: bool = False,
+) -> Loadout:
+    broken: dict[Path, Finding] = {}
+
+    def run(part: Callable[[Start], T], start: Start) -> T:
+        def compute(snapshot: Snapshot) -> tuple[T, dict[Path, Finding]]:
+            own = replace(start, snapshot=snapshot, broken={})
+            value = part(own)
+            return (tuple(value) if isinstance(value, Iterator) else value), own.broken  # type: ignore[return-value]
+
+        value, found = snapshot.derive((part, folder, start.read, start.model, start.window), compute)
+        broken.update(found)
+        return value
+
+    profile = run(agent.profile, Start(snapshot, folder, model=model))
+    counted = find_model(profile.model, window=window or profile.window, tokenizer=tokenizer)
+    start = Start(snapshot, folder, read, profile.model, counted.window)
+    sources = (*run(agent.memory, start), *(() if memory_only else run(agent.listings, start)))
+    mcp = McpSetup() if memory_only else run(agent.mcp, replace(start, read=()))
+    return Loadout(agent, folder, counted, profile, sources, mcp, tuple(broken.values()))
+
+
+def with_lazy(loadout: Loadout, after_reading: Loadout) -> Loadout:
+    """`loadout`, plus what arrives only once files in subfolders are read."""
+    known = {source.real for source in loadout.walk()}
+
+    def lazy(source: Source) -> Source:
+        return source if source.state == "lazy" else source.withheld("lazy", "a file in its folder is read")
+
+    return replace(
+        loadout, sources=(*loadout.sources, *(lazy(s) for s in after_reading.sources if s.real not in known))
+    )

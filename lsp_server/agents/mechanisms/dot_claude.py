@@ -1,0 +1,129 @@
+"""The `.claude` conventions, which more than one agent follows."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lsp_server.agents.mechanisms.caps import cap_index
+from lsp_server.agents.mechanisms.grammar import Grammar
+from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown, read_skills
+from lsp_server.agents.mechanisms.reader import Reader
+from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
+from lsp_server.agents.sources import Kind, Scope, Source
+from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import yaml_line
+from lsp_server.workspace.config import dig, string, strings, table
+from lsp_server.workspace.globs import Globs
+
+Settings = Mapping[str, Any]
+
+_TEXT_TYPES = """
+    md txt text rst adoc asciidoc org tex latex json yaml yml toml xml csv ini cfg conf config properties env lock
+    log html htm css scss sass less js ts jsx tsx mjs cjs mts cts vue svelte astro ejs hbs pug jade py pyi pyw rb
+    erb rake go rs java kt kts scala c cc cpp cxx h hpp hxx cs swift php pl pm lua r dart ex exs erl hrl clj cljs
+    cljc edn hs lhs elm ml mli f f90 f95 for sh bash zsh fish ps1 bat cmd sql graphql gql proto cmake make makefile
+    gradle sbt diff patch
+"""
+IMPORTS = Grammar(
+    contexts=frozenset({"text", "list code"}),
+    accepts=re.compile(r"[A-Za-z0-9._-]|~/|/."),
+    hops=4,
+    parses_markdown=True,
+    drops_fragment=True,
+    expands_home=True,
+    extensions=frozenset(_TEXT_TYPES.split()),
+    outside="it lies outside the starting folder, which needs each user's approval",
+)
+
+
+def _activate(fields: Fields) -> Activation:
+    scoped = patterns(fields, "paths")
+    return Activation("on match", scoped) if set(scoped) - {"**"} else Activation("always")
+
+
+def paths_header(globs: list[str]) -> str:
+    return yaml_line("paths", globs)
+
+
+RULES = RuleFormat((".md",), "quoting", _activate, paths_header, lookalikes=(".mdc",), imports_at_start=True)
+SKILLS = HeaderFormat("quoting", named_by_path=True, when_to_use=" - {}", honours_disable=True, honours_paths=True)
+AGENTS = HeaderFormat("quoting", needs=("name", "description"))
+
+
+def excluding(settings: Settings, key: str) -> Callable[[Path, Kind, Scope], str]:
+    globs = Globs(tuple(strings(settings, key)))
+    return lambda path, _, scope: f"it is excluded by {key}" if scope != "managed" and globs.matches(path) else ""
+
+
+def import_boundary(start: Start, state: Settings) -> Path | None:
+    """`state` is the agent's own record of what the user has approved."""
+    for folder in (start.folder, start.root):
+        if dig(state, "projects", folder.as_posix(), "hasClaudeMdExternalIncludesApproved") is True:
+            return None
+    return start.folder
+
+
+def home_files(reader: Reader, folder: Path, rules: Path, scope: Scope) -> Iterator[Source]:
+    yield from reader.read([folder / "CLAUDE.md"], scope)
+    yield from read_rules(reader, rules, scope, RULES, base=reader.start.folder)
+
+
+def folder_files(reader: Reader, folder: Path, names: list[str], boundary: Path | None) -> Iterator[Source]:
+    yield from reader.read((folder / name for name in names), "project", boundary=boundary)
+    yield from read_rules(reader, folder / ".claude/rules", "project", RULES, base=folder, boundary=boundary)
+    yield from reader.read([folder / "CLAUDE.local.md"], "local", boundary=boundary)
+
+
+def memory_folder(start: Start, config: Path, settings: Settings) -> Path:
+    moved = string(settings, "autoMemoryDirectory")
+    return start.path(moved) if moved else start.project_data(config / "projects") / "memory"
+
+
+def memory_index(reader: Reader, path: Path, *, off: bool, in_chars: bool = True) -> Iterator[Source]:
+    for source in replace(reader, grammar=None).read([path], "user", kind="memory"):
+        capped = cap_index(reader.start.snapshot, source, lines=200, size=25_000, in_chars=in_chars)
+        yield source.withheld("ignored", "auto-memory is off") if off else capped
+
+
+def plugins(start: Start, config: Path, settings: Settings) -> Iterator[tuple[str, Path]]:
+    """The name and folder of each enabled plugin."""
+    enabled = [key for key, on in table(settings, "enabledPlugins").items() if on is True]
+    installed = table(start.settings(config / "plugins/installed_plugins.json"), "plugins") if enabled else {}
+    for key in enabled:
+        installs = installed.get(key)
+        for install in installs if isinstance(installs, list) else [installs]:
+            project = string(install, "projectPath")
+            if string(install, "installPath") and (not project or start.folder.is_relative_to(project)):
+                yield key.partition("@")[0], start.path(string(install, "installPath"))
+                break
+
+
+def plugin_sources(start: Start, config: Path, settings: Settings, kind: Kind) -> Iterator[Source]:
+    for name, folder in plugins(start, config, settings):
+        if kind == "skill":
+            found = read_skills(start, folder / "skills", "plugin", SKILLS, nested=False)
+        else:
+            form = SKILLS if kind == "command" else replace(AGENTS, needs=())
+            found = read_markdown(start, folder / f"{kind}s", kind, "plugin", form)
+        yield from (replace(source, name=f"{name}:{source.name}") for source in found)
+
+
+def denied_agent(settings: Settings) -> Callable[[Source], str]:
+    denied = strings(settings, "permissions", "deny")
+    return lambda source: (
+        "permissions.deny names it" * any(f"{tool}({source.name})" in denied for tool in ("Agent", "Task"))
+    )
+
+
+def overridden(overrides: Settings) -> Callable[[Source], Source]:
+    """The per-skill setting that hides a skill or its description."""
+
+    def apply(source: Source) -> Source:
+        choice = overrides.get(source.name)
+        if choice in ("off", "user-invocable-only"):
+            return source.withheld("ignored", f"skillOverrides sets it to {choice}")
+        return replace(source, description="") if choice == "name-only" else source
+
+    return apply

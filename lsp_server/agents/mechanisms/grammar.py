@@ -1,0 +1,47 @@
+"""`@path` imports: which ones an agent sees."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from lsp_server.markdown.outline import Context, Mention
+from lsp_server.markdown.spans import Span
+
+_WORD = re.compile(r"\S{1,1024}")
+_ESCAPED_WORD = re.compile(r"(?:[^\s\\]|\\ ){1,1024}")
+
+
+@dataclass(frozen=True, slots=True)
+class Grammar:
+    contexts: frozenset[Context]  # where in the Markdown it looks
+    accepts: re.Pattern[str]  # what it takes for a path
+    hops: int
+    parses_markdown: bool = False  # so markup ends a path, and `\ ` is a space
+    opens_after: str = ""  # besides white space
+    trailing: str = ""  # punctuation that it drops from the end
+    drops_fragment: bool = False
+    expands_home: bool = False
+    extensions: frozenset[str] | None = None  # None: any
+    inline: bool = False  # the text replaces the `@path`, instead of following its importer
+    repeats: Literal["never", "across top files", "always"] = "never"
+    reenters_top: bool = False  # its check for cycles leaves out the top file
+    judges_link_target: bool = True  # a link counts as being where it leads
+    outside: str = "it lies outside the project"  # why a file past the boundary is refused
+    mangles: bool = False  # an `@word` that is no file is replaced by an error comment
+
+    def read(self, text: str, mention: Mention) -> tuple[Span, str] | None:
+        """The import at `mention` and its path, as the agent reads them."""
+        at, context, run = mention
+        if context not in self.contexts or not self.opens(text, mention):
+            return None
+        word = _ESCAPED_WORD.match(text, at + 1, run.end) if self.parses_markdown else _WORD.match(text, at + 1)
+        written = word[0].rstrip(self.trailing) if word else ""
+        path = written.partition("#")[0] if self.drops_fragment else written
+        if not self.accepts.match(path):
+            return None
+        return Span(at, at + 1 + len(written)), path.replace("\\ ", " ")
+
+    def opens(self, text: str, mention: Mention) -> bool:
+        before = text[mention.at - 1] if mention.at else " "
+        starts_run = self.parses_markdown and mention.at == mention.run.start and before != "\\"
+        return before.isspace() or before in self.opens_after or starts_run

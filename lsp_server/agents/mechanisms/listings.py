@@ -1,0 +1,137 @@
+"""The list of skills or agents that a request carries: name clashes, description caps and budgets."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from lsp_server.agents.sources import Finding, Piece, Source
+from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import front_matter
+from lsp_server.markdown.spans import line_span
+from lsp_server.wording import short_path
+
+_SHORTEN = "Shorten descriptions, or hide skills that only you invoke"
+
+
+def plain_entry(source: Source) -> str:
+    return f"- {source.name}: {source.description}" if source.description else f"- {source.name}"
+
+
+def entry_with_tools(source: Source) -> str:
+    return f"{plain_entry(source)} (Tools: {source.tools or 'All tools'})"
+
+
+def built_in(tokens: int) -> Source:
+    return Source(None, None, "skill", "builtin", "listed", name="built-in skills", unseen_tokens=tokens)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Each step gives a new listing; `entries` ends the chain."""
+
+    start: Start
+    sources: tuple[Source, ...]
+    entry: Callable[[Source], str] = plain_entry
+
+    @classmethod
+    def of(cls, start: Start, sources: Iterable[Source], entry: Callable[[Source], str] = plain_entry) -> "Listing":
+        """One file reached by two links counts once."""
+        unique: dict[object, Source] = {}
+        for source in sources:
+            unique.setdefault(source.real, source)
+        return cls(start, tuple(unique.values()), entry)
+
+    def first_wins(self) -> "Listing":
+        winners: dict[str, Source] = {}
+
+        def settle(source: Source) -> Source:
+            winner = winners.setdefault(source.name, source)
+            if winner is source or not winner.path:
+                return source
+            return source.withheld(
+                "ignored", f"{short_path(winner.path, self.start.root, self.start.home)} has the same name"
+            )
+
+        return self.each(settle)
+
+    def hiding(self, reason: Callable[[Source], str]) -> "Listing":
+        return self.each(lambda source: source.withheld("ignored", why) if (why := reason(source)) else source)
+
+    def cut_at(self, chars: int) -> "Listing":
+        cause = f"descriptions are cut at {chars:,} characters"
+        return self.each(lambda source: self._shortened(source, chars, cause, "Shorten it, with what matters first"))
+
+    def names_past(self, budget: int, *, taken: int = 0, stops: bool = False) -> "Listing":
+        """Entries that do not fit keep only their names. With `stops`, so do all after the first such."""
+        room = budget - taken - (0 if stops else sum(self._size(s, 0) for s in self._listed))
+        cause = f"the skill listing is over its budget of {budget:,} characters, so only the name is sent"
+
+        def fit(source: Source) -> Source:
+            nonlocal room
+            extra = self._size(source) - (0 if stops else self._size(source, 0))
+            fits = extra <= room
+            room -= extra * (fits or stops)
+            return source if fits else self._shortened(source, 0, cause, _SHORTEN)
+
+        return self.each(fit)
+
+    def shrunk_evenly(self, budget: int, *, least: int = 0) -> "Listing":
+        """All descriptions shrink to one length; to nothing if that would be under `least`."""
+        if sum(map(self._size, self._listed)) <= budget:
+            return self
+        room = budget - sum(self._size(source, 0) + 2 for source in self._listed)
+        chars = room // len(self._listed) if room // len(self._listed) >= max(least, 1) else 0
+        cause = f"the skill listing is over its budget of {budget:,} characters, so "
+        cause += f"descriptions shrink to {chars:,}" if chars else "only names are sent"
+        return self.each(lambda source: self._shortened(source, chars, cause, _SHORTEN))
+
+    def dropped_past(self, budget: int, *, free: Callable[[Source], bool] = lambda _: False) -> "Listing":
+        room = budget
+
+        def fit(source: Source) -> Source:
+            nonlocal room
+            room -= 0 if free(source) else self._size(source)
+            if room >= 0 or not source.path:
+                return source
+            cause = f"the skill listing is full at {budget:,} characters"
+            span = line_span(self.start.snapshot.text(source.path), 0)
+            lost = Finding(
+                "skill-not-listed", source.path, span, "Not listed by", cause, "Remove skills", self.entry(source)
+            )
+            return replace(source.withheld("ignored", cause), findings=(lost,))
+
+        return self.each(fit)
+
+    def each(self, change: Callable[[Source], Source]) -> "Listing":
+        return replace(self, sources=tuple(change(s) if s.state == "listed" else s for s in self.sources))
+
+    def entries(self, *, switch: str = "", wrapper_tokens: int = 0, with_path: bool = False) -> list[Source]:
+        """`{name}` in `switch` stands for the name."""
+        return [
+            replace(
+                source,
+                parts=(Piece(self.entry(source) + "\n"),),
+                switch=switch.replace("{name}", source.name),
+                wrapper_tokens=wrapper_tokens,
+                wrapper_text=str(source.path) if with_path else "",
+            )
+            for source in self.sources
+        ]
+
+    @property
+    def _listed(self) -> list[Source]:
+        return [source for source in self.sources if source.state == "listed"]
+
+    def _size(self, source: Source, chars: int | None = None) -> int:
+        return len(self.entry(source if chars is None else replace(source, description=source.description[:chars]))) + 1
+
+    def _shortened(self, source: Source, chars: int, cause: str, remedy: str) -> Source:
+        if len(source.description) <= chars or not source.path:
+            return source
+        text = self.start.snapshot.text(source.path)
+        header = front_matter(text)
+        span = (header and header.keys.get("description")) or line_span(text, 0)
+        lost = source.description[max(chars - 1, 0) :]
+        finding = Finding("skill-description-cut", source.path, span, "Description cut by", cause, remedy, lost)
+        earlier = tuple(found for found in source.findings if found.code != finding.code)
+        kept = source.description[: chars - 1] + "…" if chars else ""
+        return replace(source, description=kept, reason=cause, findings=(*earlier, finding))

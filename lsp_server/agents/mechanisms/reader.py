@@ -1,0 +1,196 @@
+"""Reading instruction files as one agent does: what it strips, what it imports, what it sends only once."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lsp_server import limits
+from lsp_server.agents.mechanisms.grammar import Grammar
+from lsp_server.agents.mechanisms.near_misses import near_miss, not_loaded
+from lsp_server.agents.sources import Finding, Kind, Link, Piece, Scope, Source
+from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import body_start
+from lsp_server.markdown.outline import block_comments, mentions
+from lsp_server.markdown.spans import Span, line_span
+from lsp_server.workspace.snapshot import File
+
+
+@dataclass
+class _Top:
+    """What the imports below one top file share."""
+
+    scope: Scope
+    boundary: Path | None
+    seen: set[Path]
+    imports_left: int = limits.IMPORTS
+    chars_left: int = limits.IMPORTED_CHARS
+
+
+@dataclass
+class Reader:
+    start: Start
+    grammar: Grammar | None = None
+    strips_front_matter: bool = False
+    strips_comments: bool = False
+    once: bool = True  # one file under two names is sent once
+    most_bytes: int | None = None  # a larger file is dropped whole
+    wrapper_tokens: int = 0
+    wrapper_paths: int = 0  # how often the wrapper holds the file's path
+    excluded: Callable[[Path, Kind, Scope], str] = lambda *_: ""  # why a file is left out
+    seen: set[Path] = field(default_factory=set)  # shared by the copies that `replace` makes
+
+    def read(
+        self, paths: Iterable[Path], scope: Scope, *, kind: Kind = "instructions", boundary: Path | None = None
+    ) -> Iterator[Source]:
+        """Those of `paths` that exist. Imports must stay below `boundary`."""
+        snapshot = self.start.snapshot
+        for path in paths:
+            if snapshot.is_there(path) and not (self.once and snapshot.real(path) in self.seen):
+                shares_seen = not self.grammar or self.grammar.repeats == "never"
+                yield self._source(path, kind, _Top(scope, boundary, self.seen if shares_seen else set()), ())
+
+    def unread(self, path: Path, scope: Scope, reason: str, *, kind: Kind = "instructions") -> Source:
+        """A file that the agent passes over."""
+        snapshot = self.start.snapshot
+        return Source(
+            path, snapshot.real(path), kind, scope, "ignored", (Piece(snapshot.text(path), 0),), reason=reason
+        )
+
+    def has_text(self, path: Path, scope: Scope) -> bool:
+        snapshot = self.start.snapshot
+        if not snapshot.is_file(path) or self.excluded(path, "instructions", scope):
+            return False
+        text = snapshot.text(path)
+        return any(text[start:end].strip() for start, end in self._kept(text))
+
+    def attach(self, source: Source, links: Iterable[Link]) -> Source:
+        """`source` with the files that it names in a syntax of the agent's own."""
+        links = tuple(links)[: limits.IMPORTS]
+        reader = self if source.state == "loaded" else replace(self, seen=set(self.seen))
+        attached = reader.read((link.target for link in links), source.scope, kind="import")
+        if source.state != "loaded":
+            attached = (file.withheld("lazy", "the file that names it is loaded") for file in attached)
+        snapshot, absent = self.start.snapshot, []
+        for span, target in links:
+            if source.path and snapshot.kind(target) == "missing" and not snapshot.hides(target):
+                absent.append(not_loaded(source.path, span, f"{target.name} does not exist there", "Correct the path"))
+        return replace(source, parts=(*source.parts, *attached), links=links).noting(*absent)
+
+    def _source(self, path: Path, kind: Kind, top: _Top, trail: tuple[Path, ...]) -> Source:
+        snapshot = self.start.snapshot
+        real, file = snapshot.real(path), snapshot.file(path)
+        text = file.text
+        if reason := self.excluded(path, kind, top.scope):
+            return self.unread(path, top.scope, reason, kind=kind)
+        if self.most_bytes and len(text) * 4 > self.most_bytes and len(text.encode()) > self.most_bytes:
+            cause = f"it is over {self.most_bytes:,} bytes"
+            lost = Finding(
+                "truncated", path, line_span(text, 0), "Dropped whole by", cause, "Split it", text, Span(0, len(text))
+            )
+            return self.unread(path, top.scope, cause, kind=kind).noting(lost)
+        faults = unreadable(path, file)
+        kept = self._kept(text)
+        if not any(text[start:end].strip() for start, end in kept):
+            return Source(path, real, kind, top.scope, "ignored", reason=file.fault or "it is blank", findings=faults)
+        top.seen.add(real)
+        if not trail:
+            self.seen.add(real)
+        top.chars_left -= len(text)
+        imports, links, findings = self._imports(path, text, top, (*trail, real))
+        inline = bool(self.grammar and self.grammar.inline)
+        return Source(
+            path,
+            real,
+            kind,
+            top.scope,
+            "loaded",
+            _interleaved(text, kept, imports) if inline else (*_interleaved(text, kept, []), *(s for _, s in imports)),
+            links=tuple(links),
+            wrapper_text="" if trail and inline else str(path) * self.wrapper_paths,
+            wrapper_tokens=0 if trail and inline else self.wrapper_tokens,
+            findings=(*faults, *findings),
+        )
+
+    def _kept(self, text: str) -> list[Span]:
+        edges = [body_start(text) if self.strips_front_matter else 0]
+        for comment in block_comments(text) if self.strips_comments else ():
+            edges += comment
+        edges.append(len(text))
+        return [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+    def _imports(
+        self, path: Path, text: str, top: _Top, trail: tuple[Path, ...]
+    ) -> tuple[list[tuple[Span, Source]], list[Link], list[Finding]]:
+        imports: list[tuple[Span, Source]] = []
+        links: list[Link] = []
+        findings: list[Finding] = []
+        if not (grammar := self.grammar):
+            return imports, links, findings
+        snapshot = self.start.snapshot
+        # In source code and data an `@` is a decorator or a package, and no one's attempt at an import.
+        is_prose = len(trail) == 1 or path.suffix in (".md", ".mdc", ".mdx", ".markdown", ".txt")
+        for mention in mentions(text):
+            if mention.context not in grammar.contexts:
+                continue
+            if top.imports_left < 0:
+                break
+            top.imports_left -= 1
+            if top.imports_left < 0 or top.chars_left < 0:
+                top.imports_left = -1
+                cause = (
+                    f"imports pass Tare's limit of {limits.IMPORTS:,} or {limits.IMPORTED_CHARS // limits.MIB} MiB here"
+                )
+                span = line_span(text, mention.at)
+                findings.append(Finding("unreadable", path, span, "Not counted in full for", cause, "Import less"))
+                break
+            span, name = grammar.read(text, mention) or (Span(0, 0), "")
+            target = self.start.path(
+                name if grammar.expands_home else name.replace("~", "./~", name[:1] == "~"), path.parent
+            )
+            if not name or not (snapshot.is_there(target) or (snapshot.hides(target) and target.suffix)):
+                if is_prose and mention.context == "text":
+                    findings += filter(None, [near_miss(self.start, grammar, path, text, mention)])
+                continue
+            links.append(Link(span, target))
+            real = snapshot.real(target)
+            if real in (trail[grammar.reenters_top :] if grammar.repeats == "always" else top.seen):
+                continue
+            if refusal := self._refusal(grammar, target, top, len(trail)):
+                if snapshot.hides(target) and (top.boundary is None or name.startswith("/")):
+                    continue
+                lost = replace(not_loaded(path, span, *refusal), at_stake=snapshot.text(target), unless_sent=real)
+                findings += [lost] * is_prose
+                imports.append((Span(span.end, span.end), self.unread(target, top.scope, refusal[0], kind="import")))
+            elif snapshot.is_there(target):
+                imports.append((span, self._source(target, "import", top, trail)))
+        return imports, links, findings
+
+    def _refusal(self, grammar: Grammar, target: Path, top: _Top, hops: int) -> tuple[str, str] | None:
+        place = self.start.snapshot.real(target) if grammar.judges_link_target else target
+        if top.boundary and not place.is_relative_to(self.start.snapshot.real(top.boundary)):
+            return grammar.outside, "Move the file inside, or import it from your user file"
+        if grammar.extensions is not None and target.suffix and target.suffix[1:].lower() not in grammar.extensions:
+            return f"{target.suffix} files cannot be imported", "Rename it to .md or .txt, or remove the @"
+        if hops > grammar.hops:
+            return f"it is more than {grammar.hops} imports deep", "Import it from a file nearer the top"
+        return None
+
+
+def unreadable(path: Path, file: File) -> tuple[Finding, ...]:
+    if not file.fault:
+        return ()
+    remedy = "Save it as UTF-8" if file.text else "Replace it with a readable text file within the limits"
+    return (Finding("unreadable", path, line_span(file.text, file.fault_at), "Unreadable for", file.fault, remedy),)
+
+
+def _interleaved(text: str, kept: list[Span], imports: list[tuple[Span, Source]]) -> tuple[Piece | Source, ...]:
+    """The kept text, with each import in place of its `@path`. One in a stripped comment still arrives."""
+    parts: list[Piece | Source] = []
+    waiting = imports[::-1]
+    for start, end in kept:
+        while waiting and waiting[-1][0].start <= end:
+            span, source = waiting.pop()
+            parts += [Piece(text[start : span.start], start), source]
+            start = max(start, min(span.end, end))
+        parts.append(Piece(text[start:end], start))
+    return (*parts, *(source for _, source in reversed(waiting)))

@@ -1,0 +1,147 @@
+"""Rules: files whose front matter says when they load."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from lsp_server import limits
+from lsp_server.agents.mechanisms.reader import Reader
+from lsp_server.agents.sources import Finding, Piece, Repair, Scope, Source
+from lsp_server.markdown.front_matter import Dialect, FrontMatter, front_matter, mended, parse_yaml
+from lsp_server.markdown.spans import Span, line_span
+from lsp_server.wording import listed, short_path
+from lsp_server.workspace.config import string, strings
+from lsp_server.workspace.globs import Anchor, Globs, find_files, split_patterns
+
+Fields = Mapping[str, Any]
+
+EVERYTHING = ("**", "**/*", "*")
+_GLOB_KEYS = ("paths", "globs", "glob", "applyTo", "fileMatchPattern")
+# What each agent's keys say when they mean "always", and when they mean "on request".
+_ALWAYS = {"alwaysApply": ("true",), "trigger": ("always_on",), "inclusion": ("always",)}
+_ON_REQUEST = {"alwaysApply": ("false",), "trigger": ("manual", "model_decision"), "inclusion": ("manual", "auto")}
+
+
+class Activation(NamedTuple):
+    mode: Literal["always", "on match", "described", "manual", "off"]
+    patterns: tuple[str, ...] = ()
+    fault: str = ""  # why a rule that was meant to load by itself never does
+    uncertain: str = ""  # what is not known about it
+
+
+@dataclass(frozen=True, slots=True)
+class RuleFormat:
+    suffixes: tuple[str, ...]
+    dialect: Dialect
+    activate: Callable[[Fields], Activation]
+    header: Callable[[list[str]], str]  # globs -> the front matter lines that scope a rule to them
+    anchor: Anchor = "gitignore"
+    depth: int = 64
+    lookalikes: tuple[str, ...] = ()  # suffixes that people use by mistake
+    skips: tuple[str, ...] = ()  # subfolders that hold something else
+    indexes_scoped: bool = False  # a scoped rule is listed until it loads
+    imports_at_start: bool = False  # what a scoped rule imports does not wait for the rule
+
+
+def patterns(fields: Fields, *keys: str) -> tuple[str, ...]:
+    return split_patterns(value for key in keys for value in strings(fields, key))
+
+
+def read_rules(
+    reader: Reader, folder: Path, scope: Scope, form: RuleFormat, *, base: Path, boundary: Path | None = None
+) -> Iterator[Source]:
+    """The rules below `folder`, whose globs count from `base`."""
+    snapshot = reader.start.snapshot
+    for path in find_files(snapshot, folder, depth=form.depth):
+        if path.relative_to(folder).parts[0] in form.skips:
+            continue
+        if path.name.endswith(form.suffixes):
+            for source in reader.read([path], scope, kind="rule", boundary=boundary):
+                yield source if source.state == "ignored" else _activated(reader, source, path, form, base)
+        elif path.name.endswith(form.lookalikes) and snapshot.is_file(path):
+            cause = f"only {listed(form.suffixes)} files count in {short_path(folder, base, snapshot.home)}"
+            source, text = reader.unread(path, scope, cause, kind="rule"), snapshot.text(path)
+            remedy = f"Rename it to {path.stem}{form.suffixes[0]}"
+            never = Finding("rule-never-loaded", path, line_span(text, 0), "Never loaded by", cause, remedy, text)
+            is_note = path.stem.upper() in ("README", "INDEX", "CHANGELOG", "LICENSE") or not text.strip()
+            yield source if is_note else source.noting(replace(never, unless_sent=source.real))
+    if snapshot.kind(folder) == "denied":
+        denied = Finding("unreadable", folder, Span(0, 0), "Unreadable for", "permission is denied", "Make it readable")
+        reader.start.broken[folder] = denied
+
+
+def _activated(reader: Reader, source: Source, path: Path, form: RuleFormat, base: Path) -> Source:
+    text = reader.start.snapshot.text(path)
+    header = front_matter(text)
+    fields = header.fields(form.dialect) if header and not header.displaced else {}
+    activation = form.activate(fields or {})
+    description = string(fields, "description")
+    source = replace(source, description=description, uncertain=bool(activation.uncertain), reason=activation.uncertain)
+    if header:
+        source = source.noting(*_faults(path, text, header, fields, activation, form))
+    entry = (Piece(f"- {' '.join(filter(None, [short_path(path, base), *activation.patterns]))}: {description}\n"),)
+    index = replace(source, state="listed", parts=entry, wrapper_text="", wrapper_tokens=0)
+    match activation.mode:
+        case "always":
+            return source
+        case "described":
+            return replace(index, reason="the model asks for it")
+        case "manual" | "off":
+            asked = "it is loaded only when asked for by name" if activation.mode == "manual" else "it is switched off"
+            return source.withheld("ignored", activation.fault or asked)
+    globs = Globs(activation.patterns, base, form.anchor)
+    waits = f"a file that matches {listed(globs.patterns, most=3)} is read"
+    waits += f" ({activation.uncertain})" * bool(activation.uncertain)
+    if not any(map(globs.matches, reader.start.read)):
+        if form.indexes_scoped:
+            source = replace(index, reason=waits)
+        else:
+            source = (
+                replace(source, state="lazy", reason=waits) if form.imports_at_start else source.withheld("lazy", waits)
+            )
+    return replace(source, globs=globs)
+
+
+def _faults(
+    path: Path, text: str, header: FrontMatter, fields: Fields | None, activation: Activation, form: RuleFormat
+) -> Iterator[Finding]:
+    """Where what the front matter says to a person differs from what it says to the agent."""
+    if header.too_large:
+        cause = f"its front matter is over Tare's limit of {limits.FRONT_MATTER_CHARS:,} characters or "
+        cause += f"{limits.FRONT_MATTER_COLLECTIONS:,} collections"
+        yield Finding("unreadable", path, header.opening, "Unreadable for", cause, "Shorten it")
+        return
+    meant = header.fields("lines") or {}
+    keys = header.keys
+    key = next((key for key in _GLOB_KEYS if set(patterns(meant, key)) - set(EVERYTHING)), None)
+    on_request = next((key for key, values in _ON_REQUEST.items() if meant.get(key) in values), None)
+    meant_always = any(meant.get(key) in values for key, values in _ALWAYS.items())
+    span = keys.get(key or on_request or "") or next(iter(keys.values()), header.opening)
+    repairs = (_rescoped(path, text, header, form, list(patterns(meant, key))),) if key else ()
+    remedy = "Scope it with " + listed(f"`{key}`" for key in parse_yaml(form.header(["src"])))
+    body = text[header.end :]
+    if activation.mode == "always" and (key or on_request) and not meant_always:
+        if header.displaced:
+            cause, remedy = "a blank line before the front matter makes it plain text", "Remove that line"
+        elif fields is None:
+            cause, remedy = "its front matter is not valid YAML, so none of it counts", "Quote the values"
+            span = next(iter(header.broken_keys.values()), span)
+        else:
+            cause = f"`{key or on_request}` does not scope a rule for it"
+        yield Finding(
+            "rule-always-loaded", path, span, "Loaded on every request by", cause, remedy, body, repairs=repairs
+        )
+    elif activation.fault or (
+        activation.mode in ("manual", "described") and key and on_request in (None, "alwaysApply")
+    ):
+        cause = activation.fault or f"`{key}` does not scope a rule for it, so it loads only when asked for"
+        if header.displaced:
+            cause = "a blank line before the front matter makes it plain text"
+        yield Finding("rule-never-loaded", path, span, "Never loaded by", cause, remedy, body, repairs=repairs)
+
+
+def _rescoped(path: Path, text: str, header: FrontMatter, form: RuleFormat, globs: list[str]) -> Repair:
+    """The agent's own keys, beside those of other agents, which may read the same file."""
+    own = form.header(globs)
+    return Repair(f"Scope the rule with {listed(parse_yaml(own))}", path, (mended(text, header, own),))

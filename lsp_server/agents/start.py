@@ -1,0 +1,107 @@
+"""The circumstances in which an agent starts: all that its declaration may look at."""
+
+import functools
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lsp_server.agents.sources import Finding
+from lsp_server.markdown.spans import line_span
+from lsp_server.tokens.models import ASSUMED_WINDOW
+from lsp_server.workspace.config import merged, read_config
+from lsp_server.workspace.snapshot import Snapshot
+
+_SLUG_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Start:
+    snapshot: Snapshot
+    folder: Path
+    read: tuple[Path, ...] = ()  # the files that it has read since
+    model: str | None = None
+    window: int = ASSUMED_WINDOW
+    broken: dict[Path, Finding] = field(default_factory=dict)  # what it asked for and could not read
+
+    @property
+    def home(self) -> Path:
+        return self.snapshot.home
+
+    @property
+    def env(self) -> Mapping[str, str]:
+        return self.snapshot.env
+
+    @functools.cached_property
+    def ancestors(self) -> list[Path]:
+        """From the top of the disk down to the folder."""
+        return [*reversed(self.folder.parents), self.folder]
+
+    @functools.cached_property
+    def chain(self) -> list[Path]:
+        """From the git root down to the folder; outside git, the folder alone."""
+        return self.chain_from([".git"]) or [self.folder]
+
+    @property
+    def root(self) -> Path:
+        return self.chain[0]
+
+    @functools.cached_property
+    def visited(self) -> list[Path]:
+        """The folders between the starting folder and each file that was read, outermost first."""
+        depth = len(self.folder.parts)
+        below = (path for path in self.read if path.is_relative_to(self.folder))
+        return list(dict.fromkeys(f for path in below for f in reversed(path.parents) if len(f.parts) > depth))
+
+    def chain_from(self, markers: Iterable[str]) -> list[Path]:
+        """From the nearest folder that holds one of `markers`; empty if none does."""
+        for index in reversed(range(len(self.ancestors))):
+            if any(self.snapshot.kind(self.ancestors[index] / marker) != "missing" for marker in markers):
+                return self.ancestors[index:]
+        return []
+
+    def is_set(self, variable: str) -> bool:
+        return self.env.get(variable, "").lower() in ("1", "true", "yes", "on")
+
+    def path(self, text: str, base: Path | None = None) -> Path:
+        """A path from a setting or an import."""
+        path = self.home / text[2:] if text == "~" or text.startswith("~/") else (base or self.folder) / text
+        return Path(os.path.normpath(path))
+
+    def moved(self, variable: str, default: Path) -> Path:
+        return self.path(self.env[variable]) if self.env.get(variable) else default
+
+    def managed(self, *, linux: str, mac: str, windows: str) -> Path:
+        """An administrator's folder."""
+        return Path({"darwin": mac, "win32": windows}.get(sys.platform, linux))
+
+    def settings(self, *paths: Path, join_lists: bool = True) -> Mapping[str, Any]:
+        """Later files win. A broken one counts as empty, and is reported."""
+        layers = []
+        for path in paths:
+            config = read_config(self.snapshot, path)
+            layers.append(config.data)
+            if config.fault:
+                span = line_span(self.snapshot.text(path), config.fault_at)
+                remedy = "Correct it: until then its settings are taken as unset"
+                self.broken[path] = Finding("unreadable", path, span, "Unreadable for", config.fault, remedy)
+        return merged(layers, join_lists=join_lists)
+
+    def project_data(self, projects: Path) -> Path:
+        """The project's folder under `projects`, named after its main work tree."""
+        main = self.root
+        if link := re.match(r"gitdir: (.+)[/\\]\.git[/\\]worktrees[/\\]", self.snapshot.text(self.root / ".git")):
+            main = self.path(link[1], self.root)
+        name = slug(main)
+        if len(name) > _SLUG_CHARS:  # the agent cuts it and adds a hash
+            name = next(
+                (n for n in self.snapshot.names(projects) if n.startswith(name[:_SLUG_CHARS])), name[:_SLUG_CHARS]
+            )
+        return projects / name
+
+
+def slug(path: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", str(path))

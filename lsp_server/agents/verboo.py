@@ -1,0 +1,144 @@
+"""Verboo Code."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
+from lsp_server.agents.mechanisms import dot_claude
+from lsp_server.agents.mechanisms.dot_claude import Settings
+from lsp_server.agents.mechanisms.headers import read_markdown, read_skills
+from lsp_server.agents.mechanisms.listings import Listing, entry_with_tools
+from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
+from lsp_server.agents.mechanisms.reader import Reader
+from lsp_server.agents.mechanisms.shadows import shadowed
+from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.start import Start
+from lsp_server.workspace.config import number, string, strings
+
+IMPORTS = replace(dot_claude.IMPORTS, judges_link_target=False)
+
+
+def profile(start: Start) -> Profile:
+    model = start.model or string(_settings(start), "model") or None
+    window = int(number(start.env, "CLAUDE_CODE_AUTO_COMPACT_WINDOW") or 0) or (None if model else 200_000)
+    off = start.is_set("DISABLE_AUTO_COMPACT") or start.is_set("DISABLE_COMPACT")
+    compacts = not off and _state(start).get("autoCompactEnabled") is not False
+    return Profile(model, window, auto_compact=compacts, buffer=lambda _: 33_000)
+
+
+def memory(start: Start) -> Iterator[Source]:
+    config, managed, settings = _config(start), _managed(start), _settings(start)
+    reader = Reader(
+        start,
+        IMPORTS,
+        strips_front_matter=True,
+        strips_comments=True,
+        wrapper_tokens=13,
+        wrapper_paths=1,
+        excluded=dot_claude.excluding(settings, "claudeMdExcludes"),
+    )
+    yield from dot_claude.home_files(reader, managed, managed / ".verboo/rules", "managed")
+    yield from dot_claude.home_files(reader, config, config / "rules", "user")
+    boundary = dot_claude.import_boundary(start, _state(start))
+    for folder in (*start.ancestors, *start.visited):
+        name = "AGENTS.md" if start.snapshot.is_there(folder / "AGENTS.md") else "CLAUDE.md"
+        yield from dot_claude.folder_files(reader, folder, [name, ".claude/CLAUDE.md"], boundary)
+        yield from shadowed(reader, folder / "CLAUDE.md", "project", by=folder / name)
+    off = settings.get("autoMemoryEnabled") is False or start.is_set("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    for name in ("MEMORY.md", "team/MEMORY.md"):
+        yield from dot_claude.memory_index(reader, dot_claude.memory_folder(start, config, settings) / name, off=off)
+
+
+def listings(start: Start) -> Iterator[Source]:
+    config, settings = _config(start), _settings(start)
+    user: list[tuple[Path, Scope]] = [(config, "user")]
+    shared: list[tuple[Path, Scope]] = [] if start.env.get("VERBOO_CONFIG_DIR") else [(start.home / ".claude", "user")]
+    project: list[tuple[Path, Scope]] = [
+        (folder / name, "project") for folder in reversed(start.chain) for name in (".verboo", ".claude")
+    ]
+    skills: list[Source] = []
+    for root, scope in user + shared + project:
+        skills += read_skills(start, root / "skills", scope, dot_claude.SKILLS, nested=True, any_case=True)
+    for root, scope in user + project:
+        skills += read_markdown(start, root / "commands", "command", scope, dot_claude.SKILLS)
+    for kind in ("command", "skill"):
+        skills += dot_claude.plugin_sources(start, config, settings, kind)
+    budget = int(number(start.env, "SLASH_COMMAND_TOOL_CHAR_BUDGET") or start.window * 4 // 100)
+    yield from (
+        Listing.of(start, skills)
+        .first_wins()
+        .cut_at(250)
+        .shrunk_evenly(budget, least=20)
+        .entries(switch="disable-model-invocation: true in its front matter")
+    )
+    agents = [
+        *(
+            a
+            for root, scope in project + user
+            for a in read_markdown(start, root / "agents", "agent", scope, dot_claude.AGENTS)
+        ),
+        *dot_claude.plugin_sources(start, config, settings, "agent"),
+    ]
+    yield from (
+        Listing.of(start, agents, entry_with_tools)
+        .first_wins()
+        .hiding(dot_claude.denied_agent(settings))
+        .entries(switch='"Agent({name})" under permissions.deny in .verboo/settings.json')
+    )
+
+
+def mcp(start: Start) -> McpSetup:
+    state, off = _config(start) / ".config.json", strings(_settings(start), "disabledMcpjsonServers")
+    servers = last_wins(
+        servers_in(start, state, "user"),
+        *(servers_in(start, folder / ".mcp.json", "project") for folder in start.ancestors),
+        servers_in(start, state, "local", "projects", start.root.as_posix(), "mcpServers"),
+        servers_in(start, _managed(start) / "managed-mcp.json", "managed"),
+        off=lambda server: server.name in off,
+    )
+    return McpSetup(
+        servers,
+        tool_name="mcp__{server}__{tool}",
+        sends="names" if start.env.get("CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS") == "false" else "definitions",
+        description_chars=2_048,
+        switch='"{name}" under disabledMcpjsonServers in .verboo/settings.json',
+    )
+
+
+def _config(start: Start) -> Path:
+    return start.moved("VERBOO_CONFIG_DIR", start.home / ".verboo")
+
+
+def _managed(start: Start) -> Path:
+    return start.managed(
+        linux="/etc/verboo-code", mac="/Library/Application Support/VerbooCode", windows=r"C:\Program Files\VerbooCode"
+    )
+
+
+def _settings(start: Start) -> Settings:
+    project = (start.folder / ".verboo" / name for name in ("settings.json", "settings.local.json"))
+    return start.settings(_config(start) / "settings.json", *project)
+
+
+def _state(start: Start) -> Settings:
+    return start.settings(_config(start) / ".config.json")
+
+
+AGENT = Agent(
+    id="verboo",
+    name="Verboo Code",
+    version="0.15.16",
+    evidence="source",
+    traces=(".verboo",),
+    home_traces=(".verboo",),
+    files=("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules"),
+    profile=profile,
+    memory=memory,
+    listings=listings,
+    mcp=mcp,
+    layout=Layout(
+        (".verboo/skills", ".claude/skills"), ".claude/rules/{name}.md", dot_claude.paths_header, "AGENTS.md"
+    ),
+    memory_wrapper=90,
+)

@@ -1,0 +1,91 @@
+"""Windsurf (Devin Desktop): the Cascade agent."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
+from lsp_server.agents.mechanisms.caps import Cap
+from lsp_server.agents.mechanisms.headers import DOCUMENTED, read_skills
+from lsp_server.agents.mechanisms.listings import Listing
+from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
+from lsp_server.agents.mechanisms.reader import Reader
+from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
+from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.start import Start
+from lsp_server.workspace.config import string
+
+_SPLIT = "Split it: whether the rest or the whole file is lost is not documented"
+
+
+def _activate(fields: Fields) -> Activation:
+    match fields.get("trigger"):
+        case "always_on":
+            return Activation("always")
+        case "model_decision":
+            return Activation("described", uncertain="" if string(fields, "description") else "it has no description")
+        case "glob" if scoped := patterns(fields, "globs"):
+            return Activation("on match", scoped)
+        case "glob":
+            return Activation("manual", fault="`trigger: glob` needs `globs`")
+        case "manual":
+            return Activation("manual")
+    return Activation("always", uncertain="what a rule with no trigger does is unverified")
+
+
+def _rule_header(globs: list[str]) -> str:
+    return f"trigger: glob\nglobs: {','.join(globs)}"
+
+
+RULES = RuleFormat((".md",), "lines", _activate, _rule_header, depth=0)
+
+
+def memory(start: Start) -> Iterator[Source]:
+    reader = Reader(start)
+    rule_reader = replace(reader, strips_front_matter=True)
+    user_cap = Cap(start.snapshot, "user rules", each=6_000, in_chars=True, remedy=_SPLIT)
+    rule_cap = Cap(start.snapshot, "rules", each=12_000, in_chars=True, remedy=_SPLIT)
+    managed = start.managed(
+        linux="/etc/devin", mac="/Library/Application Support/Devin", windows=r"C:\ProgramData\Devin"
+    )
+    yield from read_rules(rule_reader, managed / "rules", "managed", RULES, base=start.root)
+    yield from map(user_cap.fill, reader.read([start.home / ".codeium/windsurf/memories/global_rules.md"], "user"))
+    yield from reader.read([start.root / ".windsurfrules"], "project")
+    for folder in (*start.chain, *start.visited):
+        yield from reader.read([folder / "AGENTS.md"], "project")
+        preferred = list(read_rules(rule_reader, folder / ".devin/rules", "project", RULES, base=folder))
+        yield from map(rule_cap.fill, preferred)
+        for rule in map(
+            rule_cap.fill, read_rules(rule_reader, folder / ".windsurf/rules", "project", RULES, base=folder)
+        ):
+            yield rule.unverified("whether it loads beside .devin/rules is unverified") if preferred else rule
+
+
+def listings(start: Start) -> Iterator[Source]:
+    roots: list[tuple[Path, Scope]] = [(start.root / name, "project") for name in (".devin", ".windsurf")]
+    roots += [(start.home / name, "user") for name in (".codeium/windsurf", ".config/devin")]
+    skills = (s for root, scope in roots for s in read_skills(start, root / "skills", scope, DOCUMENTED, nested=False))
+    yield from Listing.of(start, skills).first_wins().entries()
+
+
+def mcp(start: Start) -> McpSetup:
+    files = (start.home / name / "mcp_config.json" for name in (".codeium/windsurf", ".config/devin"))
+    servers = last_wins(*(servers_in(start, path, "user") for path in files))
+    return McpSetup(servers, most_tools=100, switch='"disabled": true in the entry of {name}')
+
+
+AGENT = Agent(
+    id="windsurf",
+    name="Windsurf",
+    version="docs of 2026",
+    evidence="docs",
+    traces=(".windsurf", ".windsurfrules", ".devin"),
+    home_traces=(".codeium/windsurf", ".config/devin"),
+    files=("AGENTS.md", ".devin/rules", ".windsurf/rules"),
+    profile=lambda start: Profile(start.model),
+    memory=memory,
+    listings=listings,
+    mcp=mcp,
+    layout=Layout((".windsurf/skills", ".devin/skills"), ".windsurf/rules/{name}.md", _rule_header, "AGENTS.md"),
+    starts_anywhere=False,
+)

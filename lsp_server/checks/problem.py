@@ -1,0 +1,86 @@
+"""A problem as users see it: the findings of all agents for one cause, in one message."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from lsp_server.agents.agent import Loadout
+from lsp_server.agents.sources import Finding, Repair
+from lsp_server.codes import CODES, Severity
+from lsp_server.markdown.sections import sections
+from lsp_server.markdown.spans import Span
+from lsp_server.wording import listed, short_number
+from lsp_server.workspace.snapshot import Snapshot
+
+_WASTE = ("rule-always-loaded", "sent-twice")
+
+
+class Seen(NamedTuple):
+    """A finding, and the agent that has it."""
+
+    finding: Finding
+    loadout: Loadout
+    started_in: str = ""  # a subfolder, where the finding holds only there
+    tokens: int | None = None  # at stake, where the finding does not hold the text
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    code: str
+    path: Path  # with links followed
+    span: Span
+    agents: tuple[str, ...]
+    message: str
+    tokens: int = 0  # at stake, for the agent that it hits hardest
+    lost: Span | None = None
+    repairs: tuple[Repair, ...] = ()
+
+    @property
+    def severity(self) -> Severity:
+        return CODES[self.code].severity
+
+
+def merge(snapshot: Snapshot, found: Iterable[Seen]) -> list[Problem]:
+    places: dict[tuple[str, Path, int], dict[str, Seen]] = {}
+    for seen in found:
+        place = (seen.finding.code, snapshot.real(seen.finding.path), seen.finding.span.start)
+        places.setdefault(place, {}).setdefault(seen.loadout.agent.id, seen)
+    return [_problem(snapshot, path, list(by_agent.values())) for (_, path, _), by_agent in places.items()]
+
+
+def _problem(snapshot: Snapshot, path: Path, group: list[Seen]) -> Problem:
+    first = group[0].finding
+    causes: dict[tuple[str, str, str], list[str]] = {}
+    for finding, loadout, started_in, _ in group:
+        causes.setdefault((finding.headline, started_in, finding.cause), []).append(loadout.agent.name)
+    sentences = [
+        f"{headline} {listed(names)}{f' when started in {folder}/' * bool(folder)}: {cause}"
+        for (headline, folder, cause), names in causes.items()
+    ]
+    counted = max(seen.loadout.model.count(seen.finding.at_stake) if seen.finding.at_stake else 0 for seen in group)
+    if counted:
+        stake = f"{short_number(counted)} tokens " + ("on every request" if first.code in _WASTE else "are lost")
+        sentences.append(stake + (_lost_sections(snapshot.text(path), first.lost) if first.lost else ""))
+    sentences += dict.fromkeys(seen.finding.remedy for seen in group)
+    return Problem(
+        first.code,
+        path,
+        first.span,
+        tuple(seen.loadout.agent.id for seen in group),
+        " ".join(f"{sentence}." for sentence in sentences),
+        max(counted, *(seen.tokens or 0 for seen in group)),
+        first.lost,
+        tuple(dict.fromkeys(repair for seen in group for repair in seen.finding.repairs)),
+    )
+
+
+def _lost_sections(text: str, lost: Span) -> str:
+    names, reached = [], lost.start
+    for section in sections(text):
+        if section.heading.start < lost.start < section.own_end:
+            names.append(f"the rest of “{section.title}”")
+        elif section.heading.start >= reached:
+            names.append(f"“{section.title}”")
+            reached = section.own_end if section.level == 1 else section.end
+    return f": {listed(names, most=8)}" if names else ""

@@ -1,0 +1,74 @@
+"""Every problem of a project, for its active agents, from every folder that they may start in."""
+
+from collections.abc import Iterator
+
+from lsp_server import limits
+from lsp_server.agents.agent import Agent, Loadout
+from lsp_server.agents.sources import Finding
+from lsp_server.checks.problem import Problem, Seen, merge
+from lsp_server.checks.repeats import sent_twice
+from lsp_server.checks.scopes import unmatched_globs
+from lsp_server.checks.silencing import is_silenced
+from lsp_server.checks.sizes import over_budget, too_large
+from lsp_server.markdown.spans import Span
+from lsp_server.project import Project
+
+# A hidden file of which the agent gets this much anyway is a copy, not a loss.
+_COPY_SHARE = 0.9
+
+
+def find_problems(project: Project) -> list[Problem]:
+    found = [seen for agent in project.agents for seen in _for_agent(project, agent)]
+    problems = [*merge(project.snapshot, [*found, *over_budget(project)]), *_own_problems(project)]
+    return sorted((p for p in problems if not is_silenced(project, p)), key=lambda p: (p.path, p.span.start, p.code))
+
+
+def _for_agent(project: Project, agent: Agent) -> Iterator[Seen]:
+    here = project.loadout(agent)
+    yield from too_large(project, here)
+    for finding in (*_findings(project, here), *sent_twice(project, here), *unmatched_globs(project, here)):
+        yield Seen(finding, here)
+    if not (folders := project.nested_folders(agent)):
+        return
+    # No one conversation enters every folder, so what this view adds up to (caps, budgets) is no problem.
+    visited = project.after_visiting(agent, folders)
+    for finding in (*_findings(project, visited), *unmatched_globs(project, visited)):
+        if finding.code not in ("truncated", "skill-description-cut"):
+            yield Seen(finding, visited)
+    for folder in folders if agent.starts_anywhere else ():
+        there = project.started_in(agent, folder)
+        for finding in (*_findings(project, there), *sent_twice(project, there)):
+            # Imports and rules were judged above; from here most would only seem to lie outside.
+            is_local = finding.path.is_relative_to(folder) and finding.code in ("truncated", "sent-twice", "unreadable")
+            if is_local or finding.code == "shadowed":
+                yield Seen(finding, there, project.name(folder))
+
+
+def _findings(project: Project, loadout: Loadout) -> Iterator[Finding]:
+    yield from (*loadout.findings, *loadout.mcp.findings)
+    for source in loadout.walk():
+        for finding in source.findings:
+            if (not source.uncertain or finding.code == "unreadable") and not _arrives_anyway(loadout, finding):
+                yield finding
+
+
+def _arrives_anyway(loadout: Loadout, finding: Finding) -> bool:
+    if not finding.unless_sent:
+        return False
+    reached = [source for source in loadout.walk() if source.state in ("loaded", "lazy")]
+    if any(source.real == finding.unless_sent for source in reached):
+        return True
+    if finding.code != "shadowed":
+        return False
+    sent = {line.strip() for source in reached for line in source.own_text.splitlines()}
+    lines = [line.strip() for line in finding.at_stake.splitlines() if not line.startswith("#")]
+    return any(lines) and sum(len(line) for line in lines if line in sent) >= _COPY_SHARE * sum(map(len, lines))
+
+
+def _own_problems(project: Project) -> Iterator[Problem]:
+    for path, span, cause in project.faults:
+        if path:
+            yield Problem("unreadable", path, span, (), f"A setting of Tare's is left at its default: {cause}.")
+    if not project.instruction_tree().complete:
+        message = f"The project has over {limits.TREE_ENTRIES:,} folders and files; Tare did not look at the rest."
+        yield Problem("unreadable", project.folder, Span(0, 0), (), message)

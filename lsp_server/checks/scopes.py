@@ -1,0 +1,68 @@
+"""Rules whose globs match no file."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lsp_server import limits
+from lsp_server.agents.agent import Loadout
+from lsp_server.agents.sources import Finding, Repair
+from lsp_server.markdown.front_matter import front_matter
+from lsp_server.markdown.spans import Edit, Span
+from lsp_server.project import Project
+from lsp_server.wording import listed
+from lsp_server.workspace.globs import Globs
+
+
+def unmatched_globs(project: Project, loadout: Loadout) -> Iterator[Finding]:
+    for rule in loadout.sources:
+        globs = rule.globs
+        in_project = rule.scope == "project" and globs and globs.base and globs.base.is_relative_to(project.root)
+        if (
+            not (in_project and globs and rule.path and rule.kind == "rule")
+            or rule.uncertain
+            or _matches(project, globs)
+        ):
+            continue
+        text = project.snapshot.text(rule.path)
+        header = front_matter(text)
+        assert header
+        span = next((s for s in header.keys.values() if globs.patterns[0] in text[s.start : s.end]), header.opening)
+        if globs.too_complex:
+            cause = f"its globs pass Tare's limit of {limits.GLOB_EXPANSIONS:,} expansions or {limits.GLOB_STARS} stars in a name"
+            yield Finding("unreadable", rule.path, span, "Not checked for", cause, "Simplify them")
+            continue
+        cause, remedy, repairs = (
+            f"no file matches {listed(globs.patterns, most=3)}",
+            "Correct the globs, or delete the rule",
+            [],
+        )
+        if _matches(project, replace(globs, anchor="anywhere")):
+            cause, remedy = f"{cause} from the top of the project", "Put **/ in front to match at any depth"
+            repairs.append(Repair("Match at any depth", rule.path, _at_any_depth(text, span, globs)))
+        body = text[header.end :]
+        yield Finding(
+            "rule-never-loaded", rule.path, span, "Never loaded by", cause, remedy, body, repairs=tuple(repairs)
+        )
+
+
+def _matches(project: Project, globs: Globs) -> bool:
+    """Generated files count too, so the ignored ones are tried when nothing else matches."""
+    assert globs.base
+    prefix = "".join(f"{part}/" for part in globs.base.relative_to(project.root).parts)
+
+    def among(ignored_too: bool) -> bool:
+        tree = project.snapshot.tree(project.root, ignored_too=ignored_too)
+        return not tree.complete or globs.match_any(
+            path[len(prefix) :] for path in tree.paths if path.startswith(prefix)
+        )
+
+    return project.snapshot.derive(("matches", globs), lambda _: among(False) or among(True))
+
+
+def _at_any_depth(text: str, span: Span, globs: Globs) -> tuple[Edit, ...]:
+    edits, after = [], text.index(":", span.start) if ":" in text[span.start : span.end] else span.end
+    for pattern in globs.patterns:
+        if (start := text.find(pattern, after, span.end)) >= 0 and not pattern.startswith(("**", "!")):
+            edits.append(Edit(start, start, "**/"))
+            after = start + len(pattern)
+    return tuple(edits)

@@ -1,0 +1,64 @@
+"""Files, memory and budgets that are too large."""
+
+import re
+from collections.abc import Iterator
+
+from lsp_server.agents.agent import Loadout
+from lsp_server.agents.registry import AGENTS
+from lsp_server.agents.sources import MEMORY_FILES, Finding, Source
+from lsp_server.checks.problem import Seen
+from lsp_server.costs import heaviest_sections
+from lsp_server.markdown.spans import line_span
+from lsp_server.project import Project
+from lsp_server.settings import settings_file
+from lsp_server.wording import listed, percent, short_number
+
+
+def too_large(project: Project, loadout: Loadout) -> Iterator[Seen]:
+    limits, model = project.settings.thresholds, loadout.model
+    memory = [s for s in loadout.walk() if s.category == MEMORY_FILES and s.is_sent and s.path and not s.uncertain]
+    most_memory = max(limits.memory_tokens, int(model.window * limits.memory_percent / 100))
+    # A token holds at least a byte, so a small project is judged without loading the vocabulary.
+    sizes = [len(source.own_text.encode()) for source in memory]
+    for source, size in zip(memory, sizes, strict=True):
+        if size > limits.file_tokens and source.path and (tokens := source.tokens(model)) > limits.file_tokens:
+            text = project.snapshot.text(source.path)
+            cause = (
+                f"{short_number(tokens)} tokens on every request, over the limit of {short_number(limits.file_tokens)}"
+            )
+            heaviest = [
+                f"“{title}” ({short_number(cost)})" for title, cost in heaviest_sections(text, source, model)[:3]
+            ]
+            remedy = "Move what few tasks need to a skill or a scoped rule"
+            cause += f"; the heaviest sections are {listed(heaviest)}" * bool(heaviest)
+            finding = Finding("file-too-large", source.path, line_span(text, 0), "Large for", cause, remedy)
+            yield Seen(finding, loadout, tokens=tokens)
+    if sum(sizes) > most_memory and (total := sum(source.tokens(model) for source in memory)) > most_memory:
+        path = max(memory, key=lambda source: source.tokens(model)).path
+        assert path
+        cause = f"{short_number(total)} tokens, {percent(total, model.window)} of its window; {_largest(project, loadout, memory)}"
+        remedy = "Trim them, and turn heavy @ imports into pointers"
+        span = line_span(project.snapshot.text(path), 0)
+        yield Seen(
+            Finding("memory-too-large", path, span, "Memory files are large for", cause, remedy), loadout, tokens=total
+        )
+
+
+def over_budget(project: Project) -> Iterator[Seen]:
+    for name, budget in project.settings.budget.items():
+        loadout = project.loadout(AGENTS[name])
+        if (tokens := project.own_tokens(loadout)) > budget:
+            path = settings_file(project.snapshot, project.root)
+            text = project.snapshot.text(path)
+            key = re.compile(rf"""\b{re.escape(name)}["']?\s*=""").search(text, max(text.find("budget"), 0))
+            span = line_span(text, key.start() if key else 0)
+            cause = f"{tokens:,} tokens on every request, {tokens - budget:,} over the budget of {budget:,}; "
+            cause += _largest(project, loadout, project.own_sources(loadout))
+            remedy = "Move sections to skills or scoped rules (`tare fix --fit` plans it)"
+            yield Seen(Finding("over-budget", path, span, "Over budget for", cause, remedy), loadout, tokens=tokens)
+
+
+def _largest(project: Project, loadout: Loadout, sources: list[Source]) -> str:
+    costs = sorted(((source.tokens(loadout.model), source.real) for source in sources if source.real), reverse=True)[:3]
+    names = listed(f"{project.name(path)} ({short_number(tokens)})" for tokens, path in costs)
+    return f"the largest {'are' if costs[1:] else 'is'} {names}"

@@ -1,0 +1,14 @@
+"""Sizes past which a project's files are refused. Each is well above real use; docs/limits.md states them."""
+
+MIB = 1024 * 1024
+
+TEXT_BYTES = 8 * MIB
+SETTINGS_BYTES = 64 * MIB  # ~/.claude.json keeps history as well
+FRONT_MATTER_CHARS = 64 * 1024
+FRONT_MATTER_COLLECTIONS = 2_000  # libyaml recurses on the C stack
+IMPORTS = 5_000  # `@` signs followed from one top file
+IMPORTED_CHARS = 16 * MIB
+GLOB_EXPANSIONS = 1_000
+GLOB_STARS = 8  # in one path segment; matching time is exponential in them
+TREE_ENTRIES = 1_000_000
+LISTED_FOLDERS = 20_000  # below one folder of rules or skills

@@ -1,0 +1,139 @@
+"""YAML front matter, read as strictly or as loosely as each agent reads it."""
+
+import functools
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from lsp_server import limits
+from lsp_server.markdown.spans import Edit, Span, line_ending
+
+# What an agent does with YAML that does not parse: give up; quote values that hold ": " and try again;
+# quote every value with a special character and try again; or read each key by itself.
+Dialect = Literal["strict", "colons", "quoting", "lines"]
+
+_OPEN = re.compile(r"(\s*?)^---[ \t]*\r?\n", re.MULTILINE)
+_CLOSE = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*:", re.MULTILINE)
+_BARE_VALUE = re.compile(r"""^([\w-]+:[ \t]+)(?![>|][-+]?\s*$|".*"\s*$|'.*'\s*$)(\S[^\r\n]*)""", re.MULTILINE)
+_NEEDS_QUOTES = {"colons": re.compile(r":(?: |$)"), "quoting": re.compile(r"[{}\[\]*&#!|>%@`]|:(?: |$)")}
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    yaml: str
+    start: int  # of the YAML
+    end: int  # of the closing line: the body starts here
+    displaced: bool  # blank lines stand before it, so that agents take it for text
+
+    def fields(self, dialect: Dialect) -> Mapping[str, Any] | None:
+        """Scalars stay strings, as `off` and `no` do in YAML 1.2. None if it does not parse."""
+        return _fields(self.yaml, dialect)
+
+    @property
+    def keys(self) -> dict[str, Span]:
+        """Each top-level key with its value."""
+        return {key: Span(self.start + a, self.start + b) for key, (a, b) in _keys(self.yaml).items()}
+
+    @property
+    def broken_keys(self) -> dict[str, Span]:
+        return {key: Span(self.start + a, self.start + b) for key, (a, b) in _keys(self.yaml).items()
+                if _load(self.yaml[a:b]) is None}  # fmt: skip
+
+    @property
+    def opening(self) -> Span:
+        return Span(0, self.start - 1)
+
+    @property
+    def too_large(self) -> bool:
+        return _too_large(self.yaml)
+
+
+def front_matter(text: str) -> FrontMatter | None:
+    opening = _OPEN.match(text, 0, 200)
+    closing = opening and _CLOSE.search(text, opening.end())
+    if not (opening and closing):
+        return None
+    yaml = text[opening.end() : closing.start()]
+    if opening[1] and not _KEY.match(yaml):  # two rules with prose between them
+        return None
+    return FrontMatter(yaml, opening.end(), closing.end(), displaced=bool(opening[1]))
+
+
+def body_start(text: str) -> int:
+    header = front_matter(text)
+    return header.end if header and not header.displaced else 0
+
+
+def yaml_line(key: str, value: str | list[str]) -> str:
+    """JSON is YAML that every agent reads."""
+    if isinstance(value, list):
+        return f"{key}:" + "".join(f"\n  - {json.dumps(item, ensure_ascii=False)}" for item in value)
+    return f"{key}: {json.dumps(value, ensure_ascii=False)}"
+
+
+def mended(text: str, header: FrontMatter, more: str = "") -> Edit:
+    """The front matter at the very top, with broken values quoted and the YAML in `more` added or put in place."""
+    meant, broken, replaced = header.fields("lines") or {}, header.broken_keys, parse_yaml(more)
+    lines = [header.yaml[: min((start for start, _ in _keys(header.yaml).values()), default=None)].strip()]
+    for key, span in header.keys.items():
+        if key not in replaced:
+            lines.append(yaml_line(key, meant[key]) if key in broken else text[span.start : span.end])
+    yaml = "\n".join(filter(None, ["---", *lines, more, "---\n"])).replace("\r\n", "\n")
+    return Edit(0, header.end, yaml.replace("\n", line_ending(text)))
+
+
+def parse_yaml(text: str) -> Mapping[str, Any]:
+    return _load(text) or {}
+
+
+@functools.lru_cache(maxsize=4096)
+def _fields(yaml: str, dialect: Dialect) -> Mapping[str, Any] | None:
+    if _too_large(yaml):
+        return None
+    if (fields := _load(yaml)) is not None or dialect == "strict":
+        return fields
+    if dialect == "lines":
+        return {key: _loose_value(key, yaml[a:b]) for key, (a, b) in _keys(yaml).items()}
+
+    def quote(line: re.Match[str]) -> str:
+        return line[1] + json.dumps(line[2].rstrip(), ensure_ascii=False) if needs_quotes(line[2]) else line[0]
+
+    needs_quotes = _NEEDS_QUOTES[dialect].search
+    return _load(_BARE_VALUE.sub(quote, yaml))
+
+
+def _loose_value(key: str, entry: str) -> Any:
+    if (fields := _load(entry)) and key in fields:
+        return fields[key]
+    first, *rest = (line.strip() for line in entry.partition(":")[2].split("\n"))
+    if not first and all(line.startswith("-") for line in rest):
+        return [line[1:].strip().strip("\"'") for line in rest]
+    return " ".join([first, *rest]).strip()
+
+
+def _keys(yaml: str) -> dict[str, tuple[int, int]]:
+    keys = list(_KEY.finditer(yaml))
+    ends = [*(key.start() for key in keys[1:]), len(yaml)]
+    return {
+        k[1]: (k.start(), k.start() + len(yaml[k.start() : end].rstrip())) for k, end in zip(keys, ends, strict=False)
+    }
+
+
+def _too_large(yaml: str) -> bool:
+    collections = sum(map(yaml.count, ("[", "{", "- ", "? ")))
+    return len(yaml) > limits.FRONT_MATTER_CHARS or collections > limits.FRONT_MATTER_COLLECTIONS
+
+
+def _load(text: str) -> Mapping[str, Any] | None:
+    import yaml
+
+    if _too_large(text):
+        return None
+    try:
+        data = yaml.load(text, yaml.CBaseLoader)  # builds only strings, lists and tables, and shares aliases
+    except (yaml.YAMLError, RecursionError):
+        return None
+    return data if isinstance(data, dict) else None if data else {}

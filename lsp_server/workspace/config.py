@@ -1,0 +1,99 @@
+"""Settings files in JSON (comments allowed) or TOML."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lsp_server import limits
+from lsp_server.markdown.spans import Lines
+from lsp_server.workspace.snapshot import Snapshot
+
+
+class Config(NamedTuple):
+    data: Mapping[str, Any]
+    fault: str = ""  # never quotes the file, which may hold keys
+    fault_at: int = 0
+
+
+def read_config(snapshot: Snapshot, path: Path) -> Config:
+    """A missing or blank file is empty."""
+    if not snapshot.is_there(path):
+        return Config({})
+    return snapshot.derive(("config", path), lambda snapshot: _read(snapshot, path))
+
+
+def dig(data: Any, *keys: str) -> Any:
+    """The value at `keys`, or None."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, Mapping) else None
+    return data
+
+
+def table(data: Any, *keys: str) -> Mapping[str, Any]:
+    value = dig(data, *keys)
+    return value if isinstance(value, Mapping) else {}
+
+
+def strings(data: Any, *keys: str) -> list[str]:
+    """A string or a list of them, as a list."""
+    value = dig(data, *keys)
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item]
+
+
+def string(data: Any, *keys: str) -> str:
+    value = dig(data, *keys)
+    return value if isinstance(value, str) else ""
+
+
+def number(data: Any, *keys: str) -> float | None:
+    """A finite number that is not negative, also when written as digits in a variable."""
+    value = dig(data, *keys)
+    if isinstance(value, str) and value.isdecimal():
+        value = float(value)
+    return value if type(value) in (int, float) and 0 <= value < 1e15 else None
+
+
+def merged(layers: Iterable[Mapping[str, Any]], *, join_lists: bool = True) -> dict[str, Any]:
+    """Later layers win; tables merge."""
+    result: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            earlier = result.get(key)
+            if isinstance(earlier, Mapping) and isinstance(value, Mapping):
+                value = merged([earlier, value], join_lists=join_lists)
+            elif join_lists and isinstance(earlier, list) and isinstance(value, list):
+                value = earlier + value
+            result[key] = value
+    return result
+
+
+def _read(snapshot: Snapshot, path: Path) -> Config:
+    file = snapshot.file(path, limits.SETTINGS_BYTES)
+    if file.fault or not file.text.strip():
+        return Config({}, file.fault, file.fault_at)
+    return _toml(file.text) if path.suffix == ".toml" else parse_json(file.text)
+
+
+def _toml(text: str) -> Config:
+    import tomllib
+
+    try:
+        return Config(tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        at = Lines(text).span(int(line[1]) - 1).start if line else len(text.rstrip())
+        return Config({}, "it is not valid TOML", at)
+
+
+def parse_json(text: str) -> Config:
+    import pyjson5
+
+    try:
+        data = pyjson5.decode(text, maxdepth=100)
+    except pyjson5.Json5Exception as error:
+        if str(error.message).startswith("No JSON data"):  # only comments
+            return Config({})
+        near = re.search(r"near (\d+)", str(error.message))
+        return Config({}, "it is not valid JSON", min(max(int(near[1]) - 1, 0), len(text)) if near else 0)
+    return Config(data) if isinstance(data, dict) else Config({}, "it does not hold a JSON object")

@@ -1,0 +1,107 @@
+"""Glob patterns, in the two dialects that agents use."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lsp_server import limits
+from lsp_server.workspace.snapshot import Snapshot
+
+# Where a pattern matches from. As in .gitignore: one with no folder in it at any depth, and a folder for its files.
+Anchor = Literal["base", "anywhere", "gitignore"]
+
+_TOO_COMPLEX = re.compile(rf"(?:\*++[^/*]++){{{limits.GLOB_STARS}}}\*|\A.{{4096}}")
+_TOP_LEVEL_ITEM = re.compile(r"(?:\{[^{}]*+\}|[^,])++")
+
+
+@dataclass(frozen=True, slots=True)
+class Globs:
+    patterns: tuple[str, ...]
+    base: Path | None = None  # None: the patterns are absolute
+    anchor: Anchor = "base"
+
+    def matches(self, path: Path) -> bool:
+        if self.base and not path.is_relative_to(self.base):
+            return False
+        return self.match_any([(path.relative_to(self.base) if self.base else path).as_posix()])
+
+    def match_any(self, paths: Iterable[str]) -> bool:
+        """`paths` are relative to the base."""
+        if not self.patterns:
+            return False
+        wanted, unwanted = _compile(self.patterns, self.anchor)
+        return any(not unwanted.match(path) for path in filter(wanted.match, paths))
+
+    @property
+    def too_complex(self) -> bool:
+        return _compile(self.patterns, self.anchor)[0] is _NOTHING and bool(self.patterns)
+
+
+def split_patterns(values: Iterable[str]) -> tuple[str, ...]:
+    """Comma-separated lists, where a comma in braces does not separate."""
+    items = (item.strip().strip("\"'") for value in values for item in _TOP_LEVEL_ITEM.findall(value))
+    return tuple(filter(None, items))
+
+
+def find_files(snapshot: Snapshot, folder: Path, *, depth: int = 64, dot_folders: bool = True) -> Iterator[Path]:
+    """Whatever is no folder below `folder`, in name order. Links are followed, each folder once."""
+    seen: set[Path] = set()
+
+    def visit(folder: Path, depth: int) -> Iterator[Path]:
+        if not snapshot.is_folder(folder) or snapshot.real(folder) in seen or len(seen) >= limits.LISTED_FOLDERS:
+            return
+        seen.add(snapshot.real(folder))
+        for name in snapshot.names(folder):
+            path = folder / name
+            if snapshot.is_there(path):
+                yield path
+            elif depth and name not in (".git", "node_modules") and (dot_folders or not name.startswith(".")):
+                yield from visit(path, depth - 1)
+
+    return visit(folder, depth)
+
+
+def expand(snapshot: Snapshot, folder: Path, pattern: str) -> list[Path]:
+    """The files that `pattern` names, from `folder`."""
+    parts = Path(pattern).parts
+    fixed = next((index for index, part in enumerate(parts) if re.search(r"[*?[{]", part)), len(parts))
+    base = folder.joinpath(*parts[:fixed])
+    if fixed == len(parts):
+        return [base] if snapshot.is_there(base) else []
+    globs = Globs(("/".join(parts[fixed:]),), base)
+    depth = 64 if "**" in pattern else len(parts) - fixed - 1
+    return list(filter(globs.matches, find_files(snapshot, base, depth=depth)))
+
+
+_NOTHING = re.compile("(?!)")
+
+
+@functools.lru_cache(maxsize=1024)
+def _compile(patterns: tuple[str, ...], anchor: Anchor) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    from wcmatch import glob
+    from wcmatch._wcparse import PatternLimitException
+
+    def translate(patterns: Iterable[str]) -> re.Pattern[str]:
+        forms = [form for pattern in patterns for form in _forms(pattern, anchor)]
+        flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
+        expressions = glob.translate(forms, flags=flags, limit=limits.GLOB_EXPANSIONS)[0]
+        return re.compile("|".join(f"(?:{expression})" for expression in expressions) or "(?!)(?!)")
+
+    if any(map(_TOO_COMPLEX.search, patterns)):
+        return _NOTHING, _NOTHING
+    try:
+        return translate(p for p in patterns if p[:1] != "!"), translate(p[1:] for p in patterns if p[:1] == "!")
+    except (PatternLimitException, RecursionError, re.error):
+        return _NOTHING, _NOTHING
+
+
+def _forms(pattern: str, anchor: Anchor) -> list[str]:
+    pattern = pattern.removeprefix("./")
+    if anchor != "gitignore":
+        return [pattern if anchor == "base" else f"**/{pattern.lstrip('/')}"]
+    pattern = pattern.removesuffix("/**").rstrip("/")
+    pattern = pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
+    return [pattern, f"{pattern}/**"]

@@ -1,0 +1,174 @@
+"""One consistent view of the files: each is read once, and open buffers win over the disk."""
+
+from __future__ import annotations
+
+import codecs
+import copy
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from lsp_server import limits
+from lsp_server.workspace.disk import Disk, FileKind, FileSystem, Tree
+
+T = TypeVar("T")
+
+_FAULTS = {
+    "special": "it is a pipe, socket or device, not a file",
+    "loop": "it is a link that leads back to itself",
+    "denied": "permission is denied",
+}
+
+
+class File(NamedTuple):
+    text: str = ""  # without its byte-order mark, as an editor holds it
+    bom: bool = False
+    fault: str = ""  # why it cannot be read, or not cleanly
+    fault_at: int = 0
+
+
+class Snapshot:
+    def __init__(
+        self,
+        system: FileSystem,
+        *,
+        home: Path,
+        env: Mapping[str, str],
+        buffers: Mapping[Path, str] | None = None,
+        within: Path | None = None,
+    ) -> None:
+        self.system, self.home, self.env, self.within = system, home, env, within
+        self.buffers = {system.real(path): text for path, text in (buffers or {}).items()}
+        self.kinds: dict[Path, FileKind] = {}
+        self.listings: dict[Path, list[str]] = {}
+        self.reals: dict[Path, Path] = {}
+        self.contents: dict[Path, File] = {}
+        self._derived: dict[Hashable, tuple[Any, set[Path]]] = {}
+        self._reads: set[Path] = set()
+
+    @classmethod
+    def of_machine(cls, buffers: Mapping[Path, str] | None = None) -> Snapshot:
+        return cls(Disk(), home=Path(os.path.realpath(Path.home())), env=dict(os.environ), buffers=buffers)
+
+    @classmethod
+    def of_project(cls, root: Path, system: FileSystem | None = None) -> Snapshot:
+        """Nothing exists outside `root`: no home folder, no variables, no folders above."""
+        return cls(system or Disk(), home=Path(root.anchor, "~"), env={}, within=root)
+
+    def changed(self, texts: Mapping[Path, str] | None = None, *, on_disk: Iterable[Path] = ()) -> Snapshot:
+        """The same files with some texts replaced or read again. Only results that read those are forgotten."""
+        texts = {self.real(path): text for path, text in (texts or {}).items()}
+        stale = {*texts, *map(self.real, on_disk)}
+        new = copy.copy(self)
+        new.buffers = {**self.buffers, **texts}
+        new.contents = self.contents.copy()
+        for path in stale.difference(texts):
+            new.contents.pop(path, None)
+        if all(map(self.is_file, texts)):
+            new._derived = {key: kept for key, kept in self._derived.copy().items() if stale.isdisjoint(kept[1])}
+        else:  # a new file may change any result but the walks of the disk
+            new.kinds, new.listings = {}, {}
+            new._derived = {key: kept for key, kept in self._derived.copy().items() if isinstance(kept[0], Tree)}
+        return new
+
+    def derive(self, key: Hashable, compute: Callable[[Snapshot], T]) -> T:
+        """`compute(snapshot)`, remembered until a file that it read changes."""
+        if (kept := self._derived.get(key)) is None:
+            view = copy.copy(self)
+            view._reads = set()
+            kept = self._derived[key] = compute(view), view._reads
+        self._reads |= kept[1]
+        value: T = kept[0]
+        return value
+
+    def kind(self, path: Path) -> FileKind:
+        if (kind := self.kinds.get(path)) is None:
+            kind = self.system.kind(path)
+            if kind == "missing":
+                kind = self._unsaved_kind(path)
+            elif self.hides(path):
+                kind = "missing"
+            self.kinds[path] = kind
+        return kind
+
+    def hides(self, path: Path) -> bool:
+        """Whether `path` lies outside of what this snapshot may see."""
+        return self.within is not None and not self.real(path).is_relative_to(self.within)
+
+    def is_file(self, path: Path) -> bool:
+        return self.kind(path) == "file"
+
+    def is_folder(self, path: Path) -> bool:
+        return self.kind(path) == "folder"
+
+    def is_there(self, path: Path) -> bool:
+        """Whether an agent that looks for a file here finds something, readable or not."""
+        return self.kind(path) not in ("missing", "folder")
+
+    def real(self, path: Path) -> Path:
+        if (real := self.reals.get(path)) is None:
+            real = self.reals[path] = self.system.real(path)
+        return real
+
+    def names(self, folder: Path) -> list[str]:
+        """Sorted; empty for what is no folder or cannot be listed."""
+        if (names := self.listings.get(folder)) is None:
+            names = []
+            if self.is_folder(folder):
+                real = self.real(folder)
+                names = [path.parts[len(real.parts)] for path in self.buffers if real in path.parents]
+                try:
+                    names += self.system.names(folder)
+                except PermissionError:
+                    self.kinds[folder] = "denied"
+                except OSError:  # only in buffers so far, or gone meanwhile
+                    pass
+            names = self.listings[folder] = sorted(set(names))
+        return names
+
+    def file(self, path: Path, most_bytes: int = limits.TEXT_BYTES) -> File:
+        real = self.real(path)
+        self._reads.add(real)
+        if (file := self.contents.get(real)) is None:
+            file = self.contents[real] = self._read(real, most_bytes)
+        if (text := self.buffers.get(real)) is None or text == file.text:
+            return file
+        return File(text, file.bom) if len(text) <= most_bytes else _too_large(most_bytes)
+
+    def text(self, path: Path) -> str:
+        return self.file(path).text
+
+    def tree(self, root: Path, names: tuple[str, ...] = (), *, ignored_too: bool = False) -> Tree:
+        return self.derive(("tree", root, names, ignored_too), lambda _: self.system.tree(root, names, ignored_too))
+
+    def files(self, root: Path) -> list[str]:
+        """Every file below `root` that git does not ignore, as a relative path."""
+        return [path for path in self.tree(root).paths if self.system.kind(root / path) == "file"]
+
+    def _unsaved_kind(self, path: Path) -> FileKind:
+        unsaved = [buffer for buffer in self.buffers if path.name in buffer.parts]
+        if unsaved and self.real(path) in unsaved:
+            return "file"
+        return "folder" if any(self.real(path) in buffer.parents for buffer in unsaved) else "missing"
+
+    def _read(self, path: Path, most_bytes: int) -> File:
+        if (kind := self.kind(path)) != "file":
+            return File(fault=_FAULTS.get(kind, ""))
+        try:
+            data = self.system.read(path, most_bytes + 1)
+        except FileNotFoundError:
+            return File()
+        except OSError as error:
+            return File(fault=(error.strerror or "reading failed").lower())
+        if len(data) > most_bytes:
+            return _too_large(most_bytes)
+        try:
+            return File(data.decode("utf-8-sig"), data.startswith(codecs.BOM_UTF8))
+        except UnicodeDecodeError:  # agents send such a file with replacement characters, so it still has a cost
+            text = data.decode("utf-8-sig", "replace")
+            return File(text, fault="it is not UTF-8, so its text arrives garbled", fault_at=text.index("\ufffd"))
+
+
+def _too_large(most_bytes: int) -> File:
+    return File(fault=f"it is over Tare's limit of {most_bytes // limits.MIB} MiB")
