@@ -68,8 +68,11 @@ def _report(args: argparse.Namespace) -> UsageReport:
 
     if args.session and os.path.lexists(args.session):
         saved = read_saved(Path(os.path.abspath(args.session)))
-        if args.folder is None and saved.folder and saved.folder.is_absolute() and os.path.isdir(saved.folder):
-            project = open_project(snapshot, saved.folder.resolve())
+        if args.folder is None and saved.folder:
+            if saved.folder.is_absolute() and os.path.isdir(saved.folder):
+                project = open_project(snapshot, saved.folder)
+            else:
+                choices["is_foreign"] = True
     else:
         saved = find_saved(project, args.session, agent=args.agent)
     return measure_saved(project, saved, agent=args.agent, **choices)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from rich.console import Group as Stack
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -22,7 +23,7 @@ _BAR_COLUMNS = 24
 def draw(report: UsageReport, *, whole: bool) -> None:
     screen = console()
     width = min(screen.width, _WIDEST)
-    blocks = [[_heading(report)], [_picture(report, width)]]
+    blocks: list[list[RenderableType]] = [[_heading(report)], [_picture(report, width)]]
     blocks += [list(_section(section, whole)) for section in report.details]
     if report.conversation and report.conversation.growth:
         blocks.append(list(_growth(report.conversation.growth, width, whole)))
@@ -30,16 +31,19 @@ def draw(report: UsageReport, *, whole: bool) -> None:
         blocks.append([text("Suggestions", "bold"), *map(_suggestion, report.suggestions)])
     if report.notes:
         blocks.append([_hanging(text("·", "dim"), text(note, "dim")) for note in report.notes])
-    for place, block in enumerate(blocks):
-        if place:
-            screen.print()
-        for line in block:
-            screen.print(line, width=width)
+    lines = []
+    for block in blocks:
+        for segments in screen.render_lines(Stack(*block), screen.options.update(width=width), pad=False):
+            lines.append(Text.assemble(*((segment.text, segment.style or "") for segment in segments)))
+            lines[-1].rstrip()  # tables pad their cells
+        lines.append(Text())
+    screen.print(Text("\n").join(lines[:-1]), soft_wrap=True)
 
 
 def _heading(report: UsageReport) -> Text:
-    about = [provenance(report), report.conversation and report.conversation.session_id]
-    return Text.assemble(("Context Usage", "bold"), text("".join(f" · {part}" for part in about if part), "dim"))
+    session = report.conversation and report.conversation.session_id
+    about = [provenance(report), session and f"Conversation {session}"]
+    return Text("\n").join([text("Context Usage", "bold"), *(text(part, "dim") for part in about if part)])
 
 
 def _picture(report: UsageReport, width: int) -> RenderableType:

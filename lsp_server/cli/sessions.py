@@ -53,6 +53,8 @@ def _draw(found: SessionList) -> None:
     screen = console()
     for place, (name, agent, updated, turns, tokens, title) in enumerate(rows):
         line = text(f"{name:{length}}  {agent:6}  {updated:16}  {turns:>5}  {tokens:>7}  {title}", "bold" * (not place))
-        screen.print(line, no_wrap=True, overflow="ellipsis", soft_wrap=not screen.is_terminal)
+        if screen.is_terminal:
+            line.truncate(screen.width, overflow="ellipsis")
+        screen.print(line, soft_wrap=True)
     older = " -n lists older ones." * found.more
     screen.print(text(f"\n`tare context --session ID` measures one.{older}", "dim"))

@@ -51,7 +51,7 @@ def _source_groups(sources: Sequence[SourceUsage]) -> Iterator[Group]:
 
 def _source_item(source: SourceUsage) -> Item:
     notes = [
-        "built in" * (source.scope == "builtin"),
+        "built in" * (source.scope == "builtin" and "built-in" not in source.name),
         f"sent {source.copies} times" * (source.copies > 1),
         f"cut at line {source.cut_at_line}" if source.cut_at_line else "",
         source.reason or "",

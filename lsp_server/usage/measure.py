@@ -114,8 +114,8 @@ def _notes(report: UsageReport, unmeasured: list[str]) -> Iterator[str]:
                 "what came after that request."
             )
         elif report.unexplained:
-            causes = [*unknown, "hidden thinking", "prompts and tools that Tare does not see", "estimation error"]
-            yield f"Unexplained is the part that no row accounts for: {listed(causes)}."
+            causes = [*(unknown or ["text that the agent does not save"]), "hidden thinking", "estimation error"]
+            yield f"Unexplained is the part that no row accounts for, such as {listed(causes)}."
     elif unknown:
         yield f"The total leaves out what is unknown: {listed(unknown)}."
     if report.window_assumed:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lsp_server.agents.agent import Loadout
+from lsp_server.agents.agent import Loadout, McpSetup
 from lsp_server.conversation.messages import Message
 from lsp_server.conversation.saved.finding import SessionFile, find_sessions, subagent_files
 from lsp_server.conversation.saved.reading import Saved, read_saved
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _ONE_FORMAT = {"claude", "verboo", "qoder"}
 _LARGE_WINDOW = 1_000_000
 _TITLE_CHARS = 80
+_SEARCHED_FILES = 20  # where a file has to be read to know whether it is the one
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,7 @@ def find_saved(project: "Project", session_id: str | None = None, *, agent: str 
     """This folder's latest conversation, or the one whose id starts with `session_id`."""
     files = _files(project, agent)
     if session_id is not None:
-        named = [file for file in files if session_id[:8] in file.path.name] if session_id else []
+        named = [file for file in files if session_id[:8] in file.path.name] or files[:_SEARCHED_FILES]
         matches = [
             saved for _, saved in _readable(named) if session_id in (saved.id[: len(session_id)], saved.path.stem)
         ]
@@ -69,7 +70,7 @@ def find_saved(project: "Project", session_id: str | None = None, *, agent: str 
             raise TareError(f"{session_id}: {cause}. `tare sessions` lists those of {project.folder}.")
         return matches[0]
     fallback = None  # where two agents share a folder, whose file is whose is a guess
-    for _, saved in itertools.islice(_readable(files), 20):
+    for _, saved in itertools.islice(_readable(files), _SEARCHED_FILES):
         if agent in (None, saved.agent):
             return saved
         fallback = fallback or saved
@@ -89,8 +90,12 @@ def measure_saved(
     tokenizer: str | None = None,
     read: Sequence[Path] = (),
     auto_compact: bool | None = None,
+    is_foreign: bool = False,
 ) -> UsageReport:
-    """The fixed cost is that of `project` as it is now, which is what a resumed conversation loads."""
+    """The fixed cost is that of `project` as it is now, which is what a resumed conversation loads.
+
+    Of a conversation from another machine, only the agent's own part of it is known.
+    """
     if agent and saved.agent and agent != saved.agent and not {agent, saved.agent} <= _ONE_FORMAT:
         raise TareError(
             f"{saved.path} was saved by {project.agent(saved.agent).name}, not {project.agent(agent).name}."
@@ -102,10 +107,13 @@ def measure_saved(
         if agent is None:
             return (found := find_model(name, window=window, tokenizer=tokenizer)), found
         loadout = project.loadout(project.agent(agent), model=name, window=window, tokenizer=tokenizer, read=read)
+        if is_foreign:
+            built_in = tuple(source for source in loadout.sources if source.scope == "builtin")
+            loadout = dataclasses.replace(loadout, sources=built_in, mcp=McpSetup(), findings=())
         return loadout, loadout.model
 
     measured, counted_by = subject(chosen_window)
-    notes = list(_notes(project, saved))
+    notes = list(_notes(project, saved, is_foreign))
     if not chosen_window and not model and counted_by.window < (saved.reported or 0) <= _LARGE_WINDOW:
         # Agents save the same model name when its long window is switched on.
         notes.append(
@@ -123,20 +131,24 @@ def measure_saved(
     return measure(measured, project.snapshot, history=history, tools=saved.tools, auto_compact=auto_compact)
 
 
-def _notes(project: "Project", saved: Saved) -> Iterator[str]:
+def _notes(project: "Project", saved: Saved, is_foreign: bool) -> Iterator[str]:
     if saved.compactions:
         yield f"Compacted {plural(saved.compactions, 'time')}: only what the model still receives is counted."
     if subagents := subagent_files(saved.path):
         yield f"{plural(len(subagents), 'subagent')} ran in a separate context: only what came back is counted."
-    if saved.folder and saved.folder != project.folder:
+    if is_foreign:
+        yield (
+            f"The conversation was started in {saved.folder}, which is not on this machine, so its memory files, "
+            "skills and MCP servers have no rows. Give a copy of that folder as DIR to count them."
+        )
+    elif saved.folder and saved.folder != project.folder:
         yield f"The conversation was started in {saved.folder}, and the fixed cost shown is that of {project.folder}."
 
 
 def _files(project: "Project", agent: str | None) -> list[SessionFile]:
     if agent:
         project.agent(agent)  # refuses an unknown id
-    files = find_sessions(project.folder, project.snapshot.home, project.snapshot.env)
-    return [file for file in files if agent is None or agent in file.agents]
+    return find_sessions(project.folder, project.snapshot.home, project.snapshot.env, agent=agent)
 
 
 def _readable(files: Sequence[SessionFile]) -> Iterator[tuple[SessionFile, Saved]]:

@@ -1,16 +1,17 @@
 """What a conversation carried, called and was billed for: names and counts, never its text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from lsp_server.conversation.messages import Message, ToolCall
 
 Offering = Literal["skill", "agent", "tool"]
+Rate = Literal["plain", "cache read", "cache write", "cache write 1h"]
 
 _LARGEST_COUNT = 10**9
-_NAME = re.compile(r"[\w:./ -]{1,200}")
+_NAME = re.compile(r"[\w:./@\[\] -]{1,200}")
 _NAMING_KEYS: dict[str, Offering] = {
     "skill": "skill",
     "skill_name": "skill",
@@ -30,61 +31,62 @@ _INVOKED = re.compile(r"(?:<command-name>/?|<skill>\s<name>)([\w:.-]{1,99})<")
 class Billed(NamedTuple):
     """The input of one request, as its provider counted it."""
 
-    total: int
-    cached: int
-    written: int  # to the cache
+    total: int = 0
+    cached: int = 0
+    written: int = 0  # to the cache
+    for_an_hour: bool = False  # which costs more than the usual five minutes
 
     @classmethod
     def of(cls, usage: Any) -> "Billed":
         """From the usage object of Anthropic, OpenAI, Codex or Gemini CLI. All 0 where there is none."""
-        if not isinstance(usage, Mapping):
-            return cls(0, 0, 0)
-
-        def count(*keys: str) -> int:
-            return next((n for n in map(usage.get, keys) if type(n) is int and 0 < n < _LARGEST_COUNT), 0)
-
         # Anthropic's input leaves out what the cache served. Everyone else's holds it.
-        cached, written = count("cache_read_input_tokens"), count("cache_creation_input_tokens")
-        total = count("input_tokens", "prompt_tokens", "input") + cached + written
+        cached, written = count_in(usage, "cache_read_input_tokens"), count_in(usage, "cache_creation_input_tokens")
         return cls(
-            total, cached or count("cached_input_tokens", "cached"), written or count("cache_write_input_tokens")
+            count_in(usage, "input_tokens", "prompt_tokens", "input") + cached + written,
+            cached or count_in(usage, "cached_input_tokens", "cached"),
+            written or count_in(usage, "cache_write_input_tokens"),
+            bool(written and count_in(usage.get("cache_creation"), "ephemeral_1h_input_tokens")),
         )
 
 
-@dataclass(slots=True)
-class Requests:
-    """The requests to one model. Each is shared out by how its opening, which holds the fixed cost, was billed."""
-
-    count: int = 0
-    cached: float = 0
-    written: float = 0
+def count_in(owner: Any, *keys: str) -> int:
+    """The first of these that is a number of tokens, or 0."""
+    if isinstance(owner, dict):
+        for key in keys:
+            if type(count := owner.get(key)) is int and 0 < count < _LARGEST_COUNT:
+                return count
+    return 0
 
 
 @dataclass(slots=True)
 class Activity:
-    requests: dict[str, Requests] = field(default_factory=dict)  # by model
-    called: set[tuple[Offering, str]] = field(default_factory=set)
+    # By model, how many requests had their opening, which holds the fixed cost, billed at each rate.
+    requests: dict[str, dict[Rate, float]] = field(default_factory=dict)
+    called: dict[Offering, set[str]] = field(default_factory=dict)
     offered: dict[Offering, set[str]] = field(default_factory=dict)  # only the kinds that the file lists
     opening: int = 0  # the smallest request, which is little more than the fixed cost
 
     def add_request(self, model: str, billed: Billed) -> None:
-        requests = self.requests.setdefault(model, Requests())
-        requests.count += 1
-        if billed.total:
-            self.opening = min(self.opening or billed.total, billed.total)
-            cached = min(1, billed.cached / self.opening)
-            requests.cached += cached
-            requests.written += min(1 - cached, billed.written / self.opening)
+        self.opening = min(self.opening or billed.total, billed.total or self.opening)
+        cached = min(1, billed.cached / (self.opening or 1))
+        written = min(1 - cached, billed.written / (self.opening or 1))
+        shares: dict[Rate, float] = {"plain": 1 - cached - written, "cache read": cached}
+        shares["cache write 1h" if billed.for_an_hour else "cache write"] = written
+        rates = self.requests.setdefault(model if _is_name(model) else "", {})
+        for rate, share in shares.items():
+            rates[rate] = rates.get(rate, 0) + share
 
     def add_offer(self, kind: Offering, names: Iterable[Any]) -> None:
         if known := {name for name in names if _is_name(name)}:
             self.offered.setdefault(kind, set()).update(known)
 
     def add_message(self, message: Message, *, by_user: bool) -> None:
-        for call in message.calls:
-            self.called.update(use for use in _uses(call) if _is_name(use[1]))
+        uses = [use for call in message.calls for use in _uses(call)]
         if message.role == "user" and (by_user or message.text.startswith(("<command-", "<skill>"))):
-            self.called.update(("skill", name) for name in _INVOKED.findall(message.text))
+            uses += [("skill", name) for name in _INVOKED.findall(message.text)]
+        for kind, name in uses:
+            if _is_name(name):
+                self.called.setdefault(kind, set()).add(name)
 
 
 def _uses(call: ToolCall) -> Iterable[tuple[Offering, Any]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from lsp_server.conversation.messages import Message, ToolCall, ToolResult, compact_json
 from lsp_server.conversation.parsing import parse_message
-from lsp_server.conversation.saved.activity import Billed
+from lsp_server.conversation.saved.activity import Billed, count_in
 from lsp_server.conversation.saved.replay import Author, Entry, Place, Record, Replay, is_wrapped, string
 
 _REPEATS = ("world_state", "token_usage_record")
@@ -87,7 +87,7 @@ class CodexReplay(Replay):
             while turns > 0 and self._entries:
                 turns -= self._entries.pop().author == "prompt"
         elif event.get("type") == "token_count" and (info := event.get("info")):
-            if usable := Billed.of({"input": info.get("model_context_window")}).total:
+            if usable := count_in(info, "model_context_window"):
                 self.window = round(usable / _USABLE_SHARE)
             billed, spent = Billed.of(info.get("last_token_usage")), info.get("total_token_usage")
             if billed.total and (spent is None or spent != self._spent):  # it says a count again when limits change

@@ -20,7 +20,9 @@ class SessionFile(NamedTuple):
     is_subagent: bool
 
 
-def find_sessions(folder: Path, home: Path, env: Mapping[str, str], *, related: bool = False) -> list[SessionFile]:
+def find_sessions(
+    folder: Path, home: Path, env: Mapping[str, str], *, agent: str | None = None, related: bool = False
+) -> list[SessionFile]:
     """Newest first. `related` adds those of subagents, and those that were started in a folder below."""
 
     def setting(name: str, default: Path) -> Path:
@@ -41,7 +43,7 @@ def find_sessions(folder: Path, home: Path, env: Mapping[str, str], *, related: 
 
     sessions = {}
     for agents, files in found:
-        for path, is_subagent in files:
+        for path, is_subagent in files if agent in (None, *agents) else ():
             with contextlib.suppress(OSError):  # deleted meanwhile
                 if (related or not is_subagent) and path.is_file() and (status := path.stat()).st_size:
                     sessions[path] = SessionFile(path, agents, status.st_size, status.st_mtime, is_subagent)

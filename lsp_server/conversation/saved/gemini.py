@@ -119,7 +119,7 @@ class GeminiReplay(Replay):
     def message(item: Any, author: Author) -> Message:
         content = item if isinstance(item, list) else item.get("content") or []
         listed = content if isinstance(content, list) else [content]
-        parts = [{"text": part} if isinstance(part, str) else part for part in listed]
+        parts: list[Record] = [{"text": part} if isinstance(part, str) else part for part in listed]
         text = "\n".join(part["text"] for part in parts if part.get("text") and not part.get("thought"))
         if author == "assistant":
             calls = [part["functionCall"] for part in parts if "functionCall" in part] or item.get("toolCalls") or ()

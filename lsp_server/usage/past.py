@@ -1,0 +1,122 @@
+"""What a project's saved conversations carried, called and cost. Kept in the cache folder as names and counts."""
+
+import contextlib
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lsp_server import __version__
+from lsp_server.conversation.saved.finding import SessionFile
+from lsp_server.errors import TareError
+from lsp_server.folders import cache_folder
+
+MOST_FILES, MOST_BYTES = 200, 256 * 2**20  # the newest; a first reading of that takes a few seconds
+_CACHE_FILES = 100
+_RATE_UNITS = {
+    "plain": (),
+    "cache read": ("cache_read_tokens",),
+    "cache write": ("cache_write_tokens",),
+    "cache write 1h": ("cache_write_tokens", "cache_write_1h_tokens"),
+}
+
+
+class PastConversation(NamedTuple):
+    modified: float
+    is_subagent: bool
+    requests: Mapping[str, Mapping[str, float]]  # by model and rate
+    called: Mapping[str, frozenset[str]]  # skill, agent and tool names
+    offered: Mapping[str, frozenset[str]]  # only the kinds that its file lists
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    conversations: tuple[PastConversation, ...]
+    prices: Mapping[str, Mapping[str, float]]  # dollars a token, by model and rate; empty where none is listed
+    is_whole: bool  # False when older conversations are left out
+
+
+def read_past(agent: str, folder: Path, files: list[SessionFile]) -> Past:
+    """`files` is newest first. Only those that changed since the last call are read."""
+    name = hashlib.sha256(f"{__version__} {agent} ".encode() + bytes(folder)).hexdigest()[:32]
+    path = cache_folder() / "activity" / f"{name}.json"
+    known, newest = _load(path), list(_newest(files))
+    facts = {key: known.get(key) or _read(file) for file in newest for key in [_key(file)]}
+
+    conversations = []
+    for file in newest:
+        fact = facts[_key(file)]
+        if fact["agent"] == agent or (fact["agent"] and len(file.agents) == 1):
+            called, offered = ({kind: frozenset(n) for kind, n in fact[part].items()} for part in ("called", "offered"))
+            conversations.append(PastConversation(file.modified, file.is_subagent, fact["requests"], called, offered))
+    prices = {}
+    for model in {model for conversation in conversations for model in conversation.requests}:
+        key = f"{date.today():%G-%V} {model}"  # looked up once a week, since that takes half a second
+        prices[model] = facts[key] = known[key] if key in known else _list_price(model)
+    if facts != known:
+        _store(path, facts)
+    return Past(tuple(conversations), prices, len(newest) == len(files))
+
+
+def _newest(files: Iterable[SessionFile]) -> Iterator[SessionFile]:
+    size = 0
+    for count, file in enumerate(files):
+        if count == MOST_FILES or size > MOST_BYTES:
+            return
+        size += file.size
+        yield file
+
+
+def _key(file: SessionFile) -> str:
+    return f"{file.size} {file.modified} {file.path}"
+
+
+def _read(file: SessionFile) -> dict[str, Any]:
+    from lsp_server.conversation.saved.reading import read_activity
+
+    try:
+        agent, activity = read_activity(file.path)
+    except TareError:
+        return {"agent": None}
+    called, offered = (
+        {kind: sorted(names) for kind, names in part.items()} for part in (activity.called, activity.offered)
+    )
+    return {"agent": agent, "requests": activity.requests, "called": called, "offered": offered}
+
+
+def _list_price(model: str) -> dict[str, float]:
+    """Of the lowest tier. A provider with no price for writing to its cache charges that as plain input."""
+    from genai_prices import Usage, calc_price
+
+    try:
+        return {
+            rate: float(calc_price(Usage(input_tokens=1000, **dict.fromkeys(units, 1000)), model).input_price) / 1000
+            for rate, units in _RATE_UNITS.items()
+        }
+    except (LookupError, ValueError):
+        return {}
+
+
+def _load(path: Path) -> dict[str, Any]:
+    """The first line is the hash of the rest, so a damaged file is never trusted."""
+    with contextlib.suppress(OSError):
+        digest, _, body = path.read_bytes().partition(b"\n")
+        if digest == hashlib.sha256(body).hexdigest().encode():
+            return dict(json.loads(body))
+    return {}
+
+
+def _store(path: Path, facts: dict[str, Any]) -> None:
+    body = json.dumps(facts).encode()
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
+        os.replace(file.name, path)
+        for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_CACHE_FILES]:
+            old.unlink()
