@@ -44,7 +44,7 @@ CONTENT_KEYS = ("content", "contents", "filetext", "codecontent", "text")
 _COMMAND_KEYS = ("command", "cmd", "commandline", "commands", "script")
 _RANGE_KEYS = ("offset", "limit", "startline", "endline", "viewrange", "linerange")
 PATCH_START = "*** Begin Patch"
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", re.MULTILINE)
+PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)", re.MULTILINE)
 
 
 def tool_role(call: ToolCall) -> ToolRole:
@@ -75,7 +75,7 @@ def paths_of(call: ToolCall) -> tuple[str, ...]:
     if path := argument(given, PATH_KEYS):
         return (path,)
     if patch := patch_of(given):
-        return tuple(path.strip() for path in _PATCHED_FILE.findall(patch))
+        return tuple(path.strip() for _, path in PATCHED_FILE.findall(patch))
     several = given.get("paths") or given.get("filepaths")
     return tuple(path for path in several if isinstance(path, str)) if isinstance(several, list) else ()
 

@@ -37,12 +37,24 @@ def with_result_texts(message: Message, texts: Mapping[str, str]) -> Message:
     elif raw:
         blocks = [
             {**block, "content": texts[block["tool_use_id"]]}
-            if isinstance(block, dict) and block.get("type") == "tool_result" and block["tool_use_id"] in texts
+            if _is_result(block) and block["tool_use_id"] in texts
             else block
             for block in raw["content"]
         ]
         raw = {**raw, "content": blocks}
     return dataclasses.replace(message, results=results, raw=raw)
+
+
+def without_results(message: Message) -> Message:
+    """The user's own part of a message that also carries results."""
+    if not message.results:
+        return message
+    raw = message.raw and {**message.raw, "content": [b for b in message.raw["content"] if not _is_result(b)]}
+    return dataclasses.replace(message, results=(), raw=raw)
+
+
+def _is_result(block: Any) -> bool:
+    return isinstance(block, dict) and block.get("type") == "tool_result"
 
 
 def _as_openai(message: Message) -> list[dict[str, Any]]:

@@ -1,0 +1,202 @@
+"""Sharing a budget between the user's words, the parts of the note and the recent steps."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from lsp_server.compaction import entries, note
+from lsp_server.compaction.dialogue import Turn, dialogue, users_words
+from lsp_server.compaction.entries import Entry
+from lsp_server.compaction.excerpts import Excerpt, ranked_excerpts
+from lsp_server.compaction.fitting import clip, most_that_fits
+from lsp_server.compaction.focus import Focus
+from lsp_server.compaction.names import paths_in, ranked_names, words_in
+from lsp_server.compaction.reading import history_of, is_injected, requests_in, turns_of
+from lsp_server.compaction.recent import recent_steps
+from lsp_server.compaction.steps import Step, messages_of, steps_of
+from lsp_server.conversation.cost import FRAME_TOKENS, message_cost, total_cost
+from lsp_server.conversation.messages import Message
+from lsp_server.conversation.secrets import strings_in, without_secrets
+from lsp_server.tokens.models import Model
+
+T = TypeVar("T")
+
+# The most that each part takes of the budget at first. Code gets the rest, and what code leaves is shared out again.
+SHARES = {
+    "user": 0.28,
+    "recent": 0.08,
+    "last step": 0.15,
+    "replies": 0.03,
+    note.FOCUS: 0.35,
+    note.SUMMARY: 0.25,
+    note.CHANGED: 0.25,
+    note.ERRORS: 0.06,
+    note.PLAN: 0.04,
+    note.READ: 0.05,
+    note.COMMANDS: 0.04,
+    note.FINDINGS: 0.04,
+    note.REPORTS: 0.03,
+    note.NAMES: 0.12,
+}
+_SMALL_BUDGET = 600  # tokens; below it the header is short, and lists get more than their share
+_CHARACTERS_PER_TOKEN = 3  # only to size a quote before it is counted
+
+
+def condense(
+    messages: Sequence[Message], model: Model, budget: int, *, focus: str | None = None, summary: str | None = None
+) -> tuple[Message, ...]:
+    """`messages`, none of them a system message, within `budget`. Empty if that is too small for anything."""
+    steps = steps_of(messages)
+    masked = steps_of(without_secrets(messages_of(steps)))
+    room = budget
+    while room > 0:
+        condensed = _Draft(steps, masked, model, room).write(Focus.of(focus), summary)
+        # Texts can cost a few tokens more once they are joined.
+        if (excess := total_cost(condensed, model) - budget) <= 0:
+            return condensed
+        room -= max(2 * excess, (budget - room), 4)
+    return ()
+
+
+class _Draft:
+    """Parts are filled in the order of their claim, each from what is left."""
+
+    def __init__(self, steps: list[Step], masked: list[Step], model: Model, budget: int) -> None:
+        self.history, self.model, self.budget = history_of(masked), model, budget
+        # What an agent injects, it supplies again.
+        self.steps, self.masked = ([step for step in each if not is_injected(step.message)] for each in (steps, masked))
+        header = note.header(99, short=budget < _SMALL_BUDGET)
+        self.left = budget - model.count(header) - FRAME_TOKENS - message_cost(note.BRIDGE, model)
+        self.sections: dict[str, str] = {}
+        self.recent: list[Step] = []
+        self.spoken: list[Message] = []
+        self.visible = ""  # the text of the messages outside the note
+
+    def write(self, focus: Focus, summary: str | None) -> tuple[Message, ...]:
+        history = self.history
+        excerpts = ranked_excerpts(history, focus)
+        self._list(note.FOCUS, entries.on_request(history, focus, lambda _: False))
+        self._keep_recent(code_size=sum(len(excerpt.text) for excerpt, _ in excerpts) // _CHARACTERS_PER_TOKEN)
+        old = len(self.steps) - len(self.recent)
+        turns = turns_of(self.steps[:old], self.masked[:old])
+        self._keep_dialogue(turns, 1)
+        self._list(note.FOCUS, entries.on_request(history, focus, self._shows))
+        self._list(note.CHANGED, entries.changed_files(history))
+        self._keep_summary(summary or "\n".join(history.carried.get(note.SUMMARY, [])))
+        self._keep_lists(1)
+        self._keep_code_and_names(excerpts)
+        if self.left > self.budget // 20:
+            self._keep_dialogue(turns, 3)
+            self._keep_lists(5)
+            self._list(note.CHANGED, entries.changed_files(history), 4)
+            self._keep_dialogue(turns, 30)
+        return self._assemble(has_old=bool(old))
+
+    def _keep_recent(self, code_size: int) -> None:
+        """With little code to show, as in a plain chat, the recent steps take its place."""
+        share = max(self._share("recent"), min(self.left, self.budget // 2) - code_size)
+        waiting = bool(self.steps and requests_in(self.steps[-1]))  # the request that is to be answered now
+        last_share = max(
+            share, self.left * (9 if len(self.steps) == 1 else 6) // 10 if waiting else self._share("last step")
+        )
+        # What came before the first request, or before the end of an earlier note, is never recent.
+        first = next((index for index, step in enumerate(self.steps[:-1]) if requests_in(step)), -1)
+        notes = [index for index, step in enumerate(self.steps) if note.is_note(step.message)]
+        candidates = self.steps[max([first, *notes]) + 1 :]
+        self.recent = recent_steps(candidates, self.model, share=share, last_share=last_share)
+        self.left -= total_cost(messages_of(self.recent), self.model)
+
+    def _keep_dialogue(self, turns: list[Turn], scale: int) -> None:
+        self.left += total_cost(self.spoken, self.model)
+        before = total_cost(self.spoken, self.model)
+        room = self.left if scale > 1 or self.budget < _SMALL_BUDGET / 5 else self.left * 4 // 5
+        kept = users_words(turns, self.model, share=min(room, self._share("user", scale)), room=room)
+        room = min(self.left, max(before, total_cost(dialogue(kept, 0), self.model) + self._share("replies", scale)))
+        longest = max((len(turn.reply) for turn in kept), default=0) * len(kept)
+        size = most_that_fits(longest, lambda size: total_cost(dialogue(kept, size), self.model), room)
+        self.spoken = dialogue(kept, size)
+        self.left -= total_cost(self.spoken, self.model)
+        self.visible = "\n".join(map(_all_text, [*self.spoken, *messages_of(self.recent)])).replace("\r\n", "\n")
+
+    def _keep_summary(self, summary: str) -> None:
+        def section(size: int) -> str:
+            return note.list_section(
+                note.SUMMARY, [clip(summary, size, end_share=0.4)] if size > 40 or size == len(summary) > 0 else []
+            )
+
+        self._fill(note.SUMMARY, len(summary), section, self._share(note.SUMMARY))
+
+    def _keep_lists(self, scale: int) -> None:
+        history = self.history
+        scale *= 3 if self.budget < _SMALL_BUDGET else 1
+
+        def size(title: str) -> int:
+            return min(2400, max(100, self._share(title, scale) * _CHARACTERS_PER_TOKEN // 2))
+
+        self._list(note.ERRORS, entries.open_errors(history, size(note.ERRORS) // 2 + 100, self._shows), scale)
+        self._list(note.PLAN, entries.plan(history, size(note.PLAN)), scale)
+        self._list(note.READ, entries.read_files(history), scale)
+        self._list(note.COMMANDS, entries.commands(history, self.sections[note.ERRORS]), scale)
+        self._list(note.FINDINGS, entries.findings(history, self._shows), scale)
+        self._list(note.REPORTS, entries.reports(history, size(note.REPORTS), self._shows), scale)
+
+    def _keep_code_and_names(self, excerpts: list[tuple[Excerpt, float]]) -> None:
+        best = excerpts[0][1] if excerpts else 0
+        names = ranked_names(
+            self.history, ((e.names + paths_in(e.text), math.exp((worth - best) / 2)) for e, worth in excerpts)
+        )
+        code = [excerpt for excerpt, _ in excerpts if not self._shows_code(excerpt)]
+
+        def keep_names(room: int) -> None:
+            shown = "\n".join([self.visible, *(text for title, text in self.sections.items() if title != note.NAMES)])
+            words = words_in(shown)
+            missing = [name for name in names[: self.budget] if not (name in shown if "/" in name else name in words)]
+            self._take(note.NAMES, missing, note.names_section, room)
+
+        keep_names(min(self._share(note.NAMES), self.left // 3))
+        self._take(note.CODE, code, note.code_section, self.left)
+        keep_names(self._share(note.NAMES, 2))
+
+    def _assemble(self, *, has_old: bool) -> tuple[Message, ...]:
+        recent = messages_of(self.recent)
+        if not has_old or (not self.spoken and not any(self.sections.values())):
+            return recent
+        follower = recent[0] if recent else self.steps[-1].messages[-1]
+        needs_bridge = follower.role == "assistant" if recent else follower.role != "assistant"
+        after = (*[note.BRIDGE] * needs_bridge, *recent)
+        text = note.note_text(note.header(len(after) * bool(recent), short=self.budget < _SMALL_BUDGET), self.sections)
+        return (*self.spoken, Message("assistant", text), *after)
+
+    def _list(self, title: str, ranked: list[Entry], scale: int = 1) -> None:
+        def section(kept: Sequence[Entry]) -> str:
+            return note.list_section(title, [entry.text for entry in sorted(kept, key=lambda entry: entry.place)])
+
+        # The first entry may pass the share, or a small budget would show none.
+        first = min(self._cost(section(ranked[:1])), 2 * self._share(title, scale))
+        self._take(title, ranked, section, max(first, self._share(title, scale)))
+
+    def _take(self, title: str, ranked: Sequence[T], section: Callable[[Sequence[T]], str], room: int) -> None:
+        self._fill(title, len(ranked), lambda count: section(ranked[:count]), room)
+
+    def _fill(self, title: str, limit: int, section: Callable[[int], str], room: int) -> None:
+        self.left += self._cost(self.sections.get(title, ""))
+        count = most_that_fits(limit, lambda count: self._cost(section(count)), min(room, self.left))
+        self.sections[title] = section(count)
+        self.left -= self._cost(self.sections[title])
+
+    def _cost(self, section: str) -> int:
+        return self.model.count(section) + 1 if section else 0
+
+    def _share(self, part: str, scale: int = 1) -> int:
+        return int(self.budget * SHARES[part] * scale)
+
+    def _shows(self, text: str) -> bool:
+        return text.strip() in self.visible
+
+    def _shows_code(self, excerpt: Excerpt) -> bool:
+        return all(line.text in self.visible for line in excerpt.lines)
+
+
+def _all_text(message: Message) -> str:
+    arguments = (text for call in message.calls for text in strings_in(call.input))
+    return "\n".join([message.text, *arguments, *(result.text for result in message.results)])

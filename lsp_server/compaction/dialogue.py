@@ -1,0 +1,86 @@
+"""The older part of a conversation as the user's own messages, each with the end of the assistant's turn."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lsp_server.compaction.fitting import GAP, clip, most_that_fits
+from lsp_server.compaction.focus import sentences
+from lsp_server.conversation.cost import total_cost
+from lsp_server.conversation.messages import Message
+from lsp_server.tokens.models import Model
+
+WORK_LEFT_OUT = GAP.strip()  # stands for an assistant's turn, so that old requests do not look unanswered
+_OPENING = re.compile(r"\s*+(?:\S|\s++){1,100}")  # enough to tell which request it was
+_PASTED = re.compile(r"<((?:system-reminder|bash-std|local-command-|environment_|ide_)\w*)>.{200,}?</\1>", re.DOTALL)
+_RULE = re.compile(
+    r"\b(?:never|always|must|do not|don't|make sure|important|nunca|siempre|sempre|jamais|toujours|niemals|immer"
+    r"|никогда|всегда|нельзя)\b|不要|必须|必須|禁止|务必|ないで|必ず|마세요|반드시",
+    re.IGNORECASE,
+)
+_SHORT_MESSAGE = 300  # characters: messages up to this size stay whole even beyond the user's share
+_LEAST_REPLY = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    request: Message
+    reply: str = ""
+
+
+def users_words(turns: Sequence[Turn], model: Model, *, share: int, room: int) -> list[Turn]:
+    """Every message within `share` tokens, the long ones shortened evenly. Within `room`, at least how each began."""
+
+    def at_size(size: int) -> list[Turn]:
+        # The first message sets the task, and the last one is being worked on.
+        ends = (0, len(turns) - 1)
+        return [Turn(shortened(t.request, size * (4 if i in ends else 1)), t.reply) for i, t in enumerate(turns)]
+
+    def cost(kept: Sequence[Turn]) -> int:
+        return total_cost(dialogue(kept, 0), model)
+
+    longest = max((len(turn.request.text) for turn in turns), default=0)
+    size = most_that_fits(longest, lambda size: cost(at_size(size)), share)
+    if size < min(longest, _SHORT_MESSAGE) and len(turns) > 2:
+        size = max(size, most_that_fits(_SHORT_MESSAGE, lambda size: cost(at_size(size)), (share + room) // 2))
+    kept = at_size(size)
+    if cost(kept) <= room:
+        return kept
+    rules = [index for index, turn in enumerate(kept) if _RULE.search(turn.request.text)]
+    order = list(dict.fromkeys([len(kept) - 1, 0, *rules[::-1], *reversed(range(len(kept)))]))
+    count = most_that_fits(len(order), lambda count: cost([kept[index] for index in order[:count]]), room)
+    return [kept[index] for index in sorted(order[:count])]
+
+
+def dialogue(turns: Sequence[Turn], reply_size: int) -> list[Message]:
+    """It ends with the last request, which the note answers. Older replies get fewer of `reply_size` characters."""
+    messages: list[Message] = []
+    for age, turn in zip(range(len(turns) - 1, -1, -1), turns, strict=True):
+        size = reply_size // max(1, age)
+        reply = clip(turn.reply, size, end_share=0.4) if size >= min(_LEAST_REPLY, len(turn.reply)) else ""
+        messages += [turn.request, Message("assistant", reply or WORK_LEFT_OUT)]
+    return messages[:-1]
+
+
+def shortened(request: Message, size: int) -> Message:
+    """The opening, the end, and from the middle the sentences that lay down a rule."""
+    text = request.text
+    if len(text) > size and text.count("<") < 2000:
+        text = _PASTED.sub(lambda found: clip(found[0], max(size // 4, 2 * _opening(found[0])), end_share=0.4), text)
+    opening = _opening(text)
+    if len(text) > max(size, opening) + 40:
+        start = clip(text, max(opening, size * 3 // 5)).removesuffix(WORK_LEFT_OUT).rstrip()
+        rest = text[text.index(start) + len(start) :] if start in text else text
+        rules = dict.fromkeys(found for found in sentences(rest[:20_000]) if len(found) < 300 and _RULE.search(found))
+        middle = clip(GAP.join(rules), size // 5) if size > 2 * opening else ""
+        end_size = size - len(start) - len(middle)
+        end = clip(rest, end_size, end_share=1).removeprefix(WORK_LEFT_OUT) if end_size > 30 else ""
+        text = GAP.join(part.strip() for part in (start, middle, end) if part) + ("" if end else GAP.rstrip())
+    if request.images:
+        text = f"{text}\n[Attachments left out: {request.images}]".strip()
+    return request if text == request.text else Message("user", text)
+
+
+def _opening(text: str) -> int:
+    found = _OPENING.match(text)
+    return found.end() if found else 0

@@ -1,0 +1,191 @@
+"""Each file's latest text, as far as the conversation shows it, with when each line was last given attention."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from lsp_server.compaction.listings import Listing
+
+NEVER = -(10**6)
+_LAST_LINE = 50_000  # of a file; what lies beyond is kept without its line numbers
+_DISTINCTIVE = 20  # characters that let a line tell where a listing belongs
+_ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
+
+
+@dataclass(slots=True)
+class Line:
+    """Times are counted in tool calls."""
+
+    text: str
+    read_at: int = NEVER
+    read_among: int = 0  # how many lines that read showed: a narrow one says more
+    edited_at: int = NEVER
+    found_at: int = NEVER  # by a search
+    blamed_at: int = NEVER  # by an error, or by an edit that failed
+
+
+@dataclass(slots=True)
+class File:
+    path: str
+    lines: list[Line | None] = field(default_factory=list)  # None: never shown
+    loose: list[list[Line]] = field(default_factory=list)  # passages whose place is not known
+    edits: int = 0
+    written: bool = False  # as a whole
+    deleted: bool = False
+    stale: bool = False  # changed in a way that the conversation does not show
+    read_at: int = NEVER
+    changed_at: int = NEVER
+
+    @property
+    def touched_at(self) -> int:
+        return max(self.read_at, self.changed_at)
+
+    def passages(self) -> Iterator[tuple[int | None, list[Line]]]:
+        """Runs of known lines, each with the number of its first."""
+        run: list[Line] = []
+        for index, line in enumerate([*self.lines, None]):
+            if line:
+                run.append(line)
+            elif run:
+                yield index - len(run) + 1, run
+                run = []
+        yield from ((None, passage) for passage in self.loose)
+
+    def show(self, listing: Listing, *, whole: bool = False) -> list[Line]:
+        """Takes `listing` as the truth about its lines, and returns them."""
+        if not listing or min(listing) < 1 or max(listing) > _LAST_LINE:
+            return self.show_somewhere(list(listing.values()))
+        self._realign(listing)
+        shown = set(listing.values())
+        known = {line.text: line for passage in self.loose for line in passage if len(line.text) >= _DISTINCTIVE}
+        self.loose = [p for p in self.loose if not any(line.text in shown and line.text in known for line in p)]
+        self.lines += [None] * (max(listing) - len(self.lines))
+        if whole:
+            del self.lines[max(listing) :], self.loose[:]
+            self.stale = False
+        self.deleted = False
+        lines = []
+        for number, text in listing.items():
+            line = self.lines[number - 1]
+            if not line or line.text != text:
+                line = self.lines[number - 1] = known.pop(text, None) or Line(text)
+            lines.append(line)
+        return lines
+
+    def show_somewhere(self, texts: Sequence[str]) -> list[Line]:
+        if not texts:
+            return []
+        if found := self._find("\n".join(texts)):
+            lines, first, last = found[:3]
+            return [line for line in lines[first : last + 1] if line]
+        self.loose.append([Line(text) for text in texts])
+        return self.loose[-1]
+
+    def replace(self, old: str, new: str, *, everywhere: bool = False) -> list[Line]:
+        """Applies an edit, and returns the lines that it leaves."""
+        if not old or (old in new and self._find(new)):
+            return self.show_somewhere(new.split("\n"))
+        found = self._find(old)
+        if not found:
+            self._forget(old)
+            return self.show_somewhere(new.split("\n")) if new else []
+        if everywhere and "\n" not in old + new:
+            changed = [line for _, passage in self.passages() for line in passage if old in line.text]
+            for line in changed:
+                line.text = line.text.replace(old, new)
+            return changed
+        lines, first, last, before, after = found
+        changed = [Line(text) for text in (before + new + after).split("\n")]
+        lines[first : last + 1] = changed
+        return changed + (self.replace(old, new) if everywhere and old not in new and self._find(old) else [])
+
+    def insert(self, after_line: int, new: str) -> list[Line]:
+        texts = new.removesuffix("\n").split("\n")
+        if not 0 <= after_line <= len(self.lines) or self._find(new):
+            return self.show_somewhere(texts)
+        inserted = [Line(text) for text in texts]
+        self.lines[after_line:after_line] = inserted
+        return inserted
+
+    def forget_text(self) -> None:
+        self.lines, self.loose, self.stale = [], [], False
+
+    def lines_like(self, text: str) -> list[Line]:
+        wanted = {line.strip() for line in text.split("\n") if len(line.strip()) >= _DISTINCTIVE}
+        return [line for _, passage in self.passages() for line in passage if line.text.strip() in wanted]
+
+    def _find(self, text: str) -> "tuple[list[Line | None], int, int, str, str] | None":
+        """The list that holds `text`, its first and last line there, and the rest of those two lines."""
+        lines: list[Line | None]
+        for lines in (self.lines, *self.loose):  # type: ignore[assignment]
+            joined = "\n".join([line.text if line else "\0" for line in lines])
+            if lines and (start := joined.find(text)) >= 0:
+                first = joined.count("\n", 0, start)
+                before = joined[joined.rfind("\n", 0, start) + 1 : start]
+                return lines, first, first + text.count("\n"), before, joined[start + len(text) :].partition("\n")[0]
+        return None
+
+    def _forget(self, old: str) -> None:
+        """An edit replaced text that we hold only in part: that part must not pass for current."""
+        wanted = {text for text in old.split("\n") if len(text.strip()) >= _DISTINCTIVE}
+        self.lines = [None if line and line.text in wanted else line for line in self.lines]
+        self.loose = [passage for passage in self.loose if not any(line.text in wanted for line in passage)]
+
+    def _realign(self, listing: Listing) -> None:
+        """Changes that we did not see move lines. One that `listing` shows again tells by how much."""
+        texts = [line.text if line else None for line in self.lines]
+        anchors = [(number, text) for number, text in listing.items() if len(text) >= 2 * _DISTINCTIVE][:8]
+        for number, text in anchors:
+            if texts.count(text) == 1:
+                shift = number - 1 - texts.index(text)
+                start = min(listing) - 1
+                if shift > 0 and shift < _LAST_SHIFT:
+                    self.lines[max(0, start - shift) : max(0, start - shift)] = [None] * shift
+                elif shift < 0 and -shift < _LAST_SHIFT:
+                    del self.lines[start : start - shift]
+                return
+
+
+_LAST_SHIFT = 60  # further off, it is more likely a like line in another place
+
+
+class Files:
+    """The files of a conversation, which spells one path now in full and now from a working folder."""
+
+    def __init__(self) -> None:
+        self._by_spelling: dict[str, File] = {}
+        self._by_name: dict[str, list[File]] = {}
+        self.all: list[File] = []
+
+    def at(self, path: str) -> File:
+        file = self.find(path)
+        if not file:
+            file = File(path)
+            self.all.append(file)
+            self._by_name.setdefault(posixpath.basename(_normal(path)), []).append(file)
+        elif _ABSOLUTE.match(_normal(path)):
+            file.path = path
+        self._by_spelling[_normal(path)] = file
+        return file
+
+    def find(self, path: str) -> File | None:
+        path = _normal(path)
+        if file := self._by_spelling.get(path):
+            return file
+        alike = [
+            file for file in self._by_name.get(posixpath.basename(path), ()) if self._same(path, _normal(file.path))
+        ]
+        return min(alike, key=lambda file: len(file.path), default=None)
+
+    def _same(self, one: str, other: str) -> bool:
+        short, full = sorted((one, other), key=len)
+        if not _ABSOLUTE.match(full) or _ABSOLUTE.match(short) or not full.endswith("/" + short):
+            return False
+        # The folder that `short` starts from must hold the work, or `util.py` would pass for any `util.py`.
+        placed = [path for file in self.all[-20:] if _ABSOLUTE.match(path := _normal(file.path))]
+        return 2 * sum(path.startswith(full.removesuffix(short)) for path in placed) > len(placed) or not placed
+
+
+def _normal(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/"))

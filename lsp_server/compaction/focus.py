@@ -1,0 +1,95 @@
+"""What the user asked to keep. It is matched as words, or as pairs of letters in scripts that have no spaces."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from lsp_server.compaction.history import Passage
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_TERMS = re.compile(rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+)")
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?= )|[。！？।]|$)", re.MULTILINE)
+# Words of the request itself. Those of other languages are mostly rare in the conversation, or in all of it.
+_FILLER = "keep preserve remember retain focus please about all and any the that this our for with what why on to of in"
+_STEM = 6  # letters: enough to match `decision` with `decisions`, or a Russian noun in another case
+_MOST_TERMS = 60
+_QUOTE_SIZE = 500
+_TRUST = {"user": 1.3, "assistant": 1.2, "call": 0.8, "output": 1.0}
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    terms: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str | None) -> "Focus":
+        terms: list[str] = []
+        for unspaced, word in _TERMS.findall(_folded(text or "")):
+            terms += [unspaced[index : index + 2] for index in range(max(1, len(unspaced) - 1))] if unspaced else []
+            if len(word) > 1 and word not in _FILLER.split():
+                terms.append(word[: max(4, min(_STEM, len(word) - 1))] if word.isalpha() else word)
+        return cls(tuple(dict.fromkeys(terms))[:_MOST_TERMS])
+
+    def found_in(self, text: str) -> frozenset[str]:
+        folded = _folded(text) if self.terms else ""
+        return frozenset(term for term in self.terms if term in folded and _starts_a_word(term, folded))
+
+    def weights(self, matches: Iterable[frozenset[str]]) -> dict[str, float]:
+        """A term weighs less the more places it is in."""
+        counts = Counter(term for found in matches for term in found)
+        return {term: 1 / (1 + math.log(count)) for term, count in counts.items()}
+
+    def quotes(self, passages: Iterable[Passage], most: int = 40) -> list[Passage]:
+        """The sentences that match, best first. Each lowers the weight of its terms, so every topic gets its turn."""
+        matches = {
+            sentence: (found, passage)
+            for passage in passages
+            if self.found_in(passage.text)
+            for sentence, found in self._matching(passage.text)
+        }
+        weights = self.weights(found for found, _ in matches.values())
+
+        def worth(sentence: str) -> float:
+            found, passage = matches[sentence]
+            return _TRUST[passage.voice] * math.fsum(weights[term] for term in found)
+
+        waiting = sorted(reversed(matches), key=worth, reverse=True)[: most * 10]
+        least = 0.3 * worth(waiting[0]) if waiting else 0
+        waiting = [sentence for sentence in waiting if worth(sentence) >= least]
+        quotes: list[Passage] = []
+        while waiting and len(quotes) < most:
+            waiting.remove(best := max(waiting, key=worth))
+            found, passage = matches[best]
+            quotes.append(Passage(passage.voice, best, passage.at, passage.tool))
+            weights |= {term: weights[term] * 0.7 for term in found}
+        return quotes
+
+    def _matching(self, text: str) -> Iterator[tuple[str, frozenset[str]]]:
+        """A short line is quoted whole. In a long one, the sentence after a match comes along: it often says why."""
+        for line in text.split("\n"):
+            if found := self.found_in(line):
+                if len(line) <= _QUOTE_SIZE:
+                    yield line.strip(), found
+                    continue
+                parts = [s[i : i + _QUOTE_SIZE] for s in sentences(line) for i in range(0, len(s), _QUOTE_SIZE)]
+                for part, following in zip(parts, [*parts[1:], ""], strict=True):
+                    if found := self.found_in(part):
+                        yield f"{part} {following if len(part + following) < _QUOTE_SIZE else ''}".strip(), found
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE.findall(text)
+
+
+def _folded(text: str) -> str:
+    """Turkish has two letters i, and users' keyboards may have one."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i").replace("ı", "i")
+
+
+def _starts_a_word(term: str, folded: str) -> bool:
+    """A short term must be a whole word, or `api` would match `rapid`."""
+    return not term.isascii() or len(term) > 3 or bool(re.search(rf"(?<![a-z\d]){term}(?![a-rt-z\d])", folded))

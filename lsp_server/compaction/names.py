@@ -1,0 +1,86 @@
+"""The identifiers and paths that a conversation mentions, ranked by how likely they are to be needed again."""
+
+import functools
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from lsp_server.compaction.history import History, Voice
+
+_WORDS = re.compile(r"\w+", re.ASCII)
+_RUNS = re.compile(r"[^\s\"'`<>()\[\]{},;:=|*?$]+")
+_WEIGHTS: dict[Voice, float] = {"user": 3.0, "assistant": 2.0, "call": 3.0, "output": 1.0}
+_LONGEST_TEXT = 40_000  # characters of one passage that are looked at
+_PART = re.compile(r"[A-Z]?[a-z]{3,}")
+_ENTRY_POINT = re.compile(
+    r"/(?:run[_-]?\w*|manage|build|setup|package|pyproject|Cargo|tox)\.(?:py|sh|[mc]?js|ts|json|toml|ini)$"
+)
+
+
+def words_in(text: str) -> set[str]:
+    return set(_WORDS.findall(text))
+
+
+def identifiers_in(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(_WORDS.findall(text)) if _is_identifier(word)]
+
+
+def paths_in(text: str) -> list[str]:
+    runs = dict.fromkeys(run.rstrip(".") for run in _RUNS.findall(text) if "/" in run) if "/" in text else ()
+    return [run for run in runs if _is_path(run)]
+
+
+def ranked_names(history: History, code: Iterable[tuple[list[str], float]]) -> list[str]:
+    """`code` has the names in each piece of the files' current text, with the piece's worth from 0 to 1."""
+    worth: defaultdict[str, float] = defaultdict(float)
+    listed: set[str] = set()
+    for passage in history.passages:
+        text = passage.text[:_LONGEST_TEXT]
+        age = 0 if passage.voice == "user" else history.now - passage.at
+        for found in (identifiers_in(text), paths_in(text)):
+            share = _WEIGHTS[passage.voice] / (1 + age / 12) / (len(found) + 3) ** 0.6
+            for name in found:
+                worth[name] += share
+            listed.update(found)
+    for names, share in code:
+        for name in names:
+            worth[name] += 0.4 * share
+    for name, kinship in _kinship(history, listed).items():
+        worth[name] += 1.5 * kinship
+    # A path is longer than a name, but there are fewer of them and each is harder to find again.
+    return sorted(worth, key=lambda name: (-worth[name] * (2 if "/" in name else 1) / (len(name) + 6), name))
+
+
+def _kinship(history: History, names: Iterable[str]) -> dict[str, float]:
+    """A file's tests are named after it, and are needed next; so is whatever runs or builds the project."""
+    topic: dict[str, float] = {}
+    for file in sorted(history.files.all, key=lambda file: file.touched_at):
+        if file.touched_at >= 0:
+            weight = (1 if file.edits else 0.5) / (1 + (history.now - file.touched_at) / 20)
+            topic |= {part: max(weight, topic.get(part, 0)) for part in _parts("_".join(file.path.split("/")[-2:]))}
+    parts = {name: _parts(name.rpartition("/")[2]) for name in names}
+    spread = Counter(part for found in parts.values() for part in found)
+    return {
+        name: math.fsum(topic.get(part, 0) / spread[part] ** 0.5 for part in found) / max(1, len(found)) ** 0.5
+        + bool("/" in name and _ENTRY_POINT.search(name))
+        for name, found in parts.items()
+    }
+
+
+def _parts(name: str) -> set[str]:
+    return {part.lower().removesuffix("s") for part in _PART.findall(name.rpartition(".")[0] or name)} - {"test"}
+
+
+@functools.lru_cache(maxsize=65_536)
+def _is_identifier(word: str) -> bool:
+    """Made of several words, so that nobody could guess its spelling; and not a hash or a random key."""
+    if not 4 <= len(word) <= 80 or word[0].isdigit() or (len(word) > 12 and len(re.findall(r"\d+", word)) > 3):
+        return False
+    return "_" in word.strip("_") or not (word[1:].islower() or word.isupper() or word[1:].isdigit() or "_" in word)
+
+
+def _is_path(run: str) -> bool:
+    name = run.rpartition("/")[2]
+    stem, _, ending = name.rpartition(".")
+    return bool(stem) and ending.isalnum() and ending[0].isalpha() and len(run) < 200 and not run.startswith("//")

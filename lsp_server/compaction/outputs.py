@@ -1,0 +1,109 @@
+"""What a tool's result says, without the wrapping that each agent puts round it."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from lsp_server.compaction.fitting import clip, one_line
+from lsp_server.conversation.messages import ToolResult
+
+_ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+_HEADER = re.compile(
+    r"OBSERVATION:\n|EXECUTION RESULT of \[\w+\]:\n|(?:[A-Z][\w ]{2,24}(?:[: ][^\n]{0,200})?\n){0,6}Output:[ \n]"
+    r"|\[WARNING: This file is truncated[^\n]*\n+"
+)
+_TRAILER = re.compile(
+    r"\[(?:(?:The c|C)ommand (?:finish|complet)|Current working dir|Python [Ii]nterp|\d+ more lines|Showing lines).*\]$"
+    r"|\S+@\S+:\S* [#$] ?$|\((?:Open file|Current directory): .*\)$|bash-\$ ?$|Command exited with code \d+$"
+    r"|(?:Error|Signal|Background PIDs): \(none\)$|(?:Exit Code|Process Group PGID): \d+$|\s*$"
+)
+_REMINDER = re.compile(r"<system-reminder>(?:[^<]|<(?!/?system-reminder>))*+</system-reminder>")
+_EXIT_CODE = re.compile(
+    r"(?:exit(?:ed with)?[ _](?:code|status)|return ?code)[\"':> =]{1,3}(-?\d{1,3})\b", re.IGNORECASE
+)
+_REFUSAL = re.compile(
+    r"\W{0,2}(?:tool_use_error|error\b|failed\b|invalid\b|could not|cannot\b|unable to|no such file|ENOENT|denied\b"
+    r"|no (?:replacement|changes|match)|found \d+ (?:matches|occurrences)|string to replace not|the user (?:doesn't|d[ei])"
+    r"|file (?:already exists|has (?:not )?been (?:read|modified|unexpectedly)|content \(\d+)|your proposed edit has"
+    r"|[^\n]{0,200}(?:does not exist|not found|verification failed|was (?:rejected|aborted|cancell?ed)))",
+    re.IGNORECASE,
+)
+_TROUBLE = re.compile(
+    r"^(?:Traceback \(most|FAIL(?:ED|URE)?\b|ERROR\b|E {2,}\w|fatal:|panic:|npm (?:ERR!|error)|[Ee]rror(?:\[[\w-]+\])?:"
+    r"|[\w.]{0,60}(?:Error|Exception): )|\b[1-9]\d* (?:failed|failing|errors?)\b|\berror(?: TS\d+)?: |command not found"
+    r"|No such file or directory|[✗❌✖]"
+)
+_TALLY = re.compile(
+    r"\b\d+ (?:passed|failed|passing|failing|errors?|tests?|problems?)\b|^OK\b|^All checks passed|^Success\b|^FAILED \("
+)
+_LAST_LINES = 300  # outcomes are at the end
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    text: str
+    exit_code: int | None
+    is_error: bool  # as the API marked it
+
+    @property
+    def refused(self) -> bool:
+        """For tools that read and write files: nothing was done."""
+        return self.is_error or bool(_REFUSAL.match(self.text))
+
+    @property
+    def failed(self) -> bool:
+        """For commands. A pipe hides the exit code, and many agents report none, so the words count too."""
+        if self.is_error or self.exit_code or self.text.startswith(("<tool_use_error", "The user doesn't want")):
+            return True
+        return any(map(_TROUBLE.search, self._lines()[-(40 if self.exit_code is None else 4) :]))
+
+    @property
+    def has_tally(self) -> bool:
+        """It comes from a run of tests or checks."""
+        return any(map(_TALLY.search, self._lines()[-10:]))
+
+    def gist(self) -> str:
+        """The line that best tells how a command ended."""
+        lines = self._lines()[::-1]
+        telling = (line for pattern in (_TALLY, _TROUBLE) for line in lines[:40] if pattern.search(line))
+        return one_line(next(telling, lines[0] if lines else "").strip("=-_* "), 110)
+
+    def trouble(self, size: int) -> str:
+        """The lines that report errors, each with the lines that lead to it, and the end."""
+        lines = self._lines()
+        marked = {index for index, line in enumerate(lines) if _TROUBLE.search(line) and "Traceback" not in line}
+        wanted = {near for index in marked for near in range(max(0, index - 2), index + 1)}
+        wanted |= set(range(len(lines))[-(1 if marked else 8) :])
+        # Errors before their context, and the last first.
+        kept: dict[str, int] = {}
+        for index in sorted(wanted, key=lambda index: (index not in marked, -index)):
+            if lines[index] not in kept and (len(lines[index]) <= size or not kept):
+                kept[lines[index]] = index
+                size -= len(lines[index])
+        return "\n".join(sorted(kept, key=kept.__getitem__))
+
+    def _lines(self) -> list[str]:
+        lines = self.text.rsplit("\n", _LAST_LINES)[-_LAST_LINES:]
+        return [clip(line.rstrip(), 240) for line in lines if any(map(str.isalnum, line))]
+
+
+def output_of(result: ToolResult) -> Output:
+    text = result.text
+    exit_code = _EXIT_CODE.search(text[-200:]) or _EXIT_CODE.search(text[:200])
+    if text.startswith(('{"output":', '{"error":')):
+        text = _unwrapped(text)
+    text = _REMINDER.sub("", _ESCAPES.sub("", text.replace("\r\n", "\n")))
+    if header := _HEADER.match(text):
+        text = text[header.end() :]
+    lines = text.split("\n")
+    while lines and _TRAILER.match(lines[-1][:400]):
+        lines.pop()
+    return Output("\n".join(lines), int(exit_code[1]) if exit_code else None, result.is_error)
+
+
+def _unwrapped(text: str) -> str:
+    try:
+        wrapped = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    return str(wrapped["output"] if "output" in wrapped else f"Error: {wrapped['error']}")

@@ -1,0 +1,58 @@
+"""From steps to what they established, and to the turns of the dialogue."""
+
+import re
+from collections.abc import Sequence
+
+from lsp_server.compaction import note
+from lsp_server.compaction.dialogue import WORK_LEFT_OUT, Turn
+from lsp_server.compaction.history import History
+from lsp_server.compaction.steps import Step
+from lsp_server.conversation.messages import Message
+from lsp_server.conversation.writing import without_results
+
+_AGENTS_SUMMARY = re.compile(r"summar|<state_snapshot>|being continued from", re.IGNORECASE)
+
+
+def history_of(steps: Sequence[Step]) -> History:
+    history = History()
+    covered = 0  # messages ahead whose edits an earlier note has counted already
+    for step in steps:
+        message = step.message
+        history.counts_edits = covered <= 0
+        covered = note.covered_by(message) if note.is_note(message) else covered - len(step.messages)
+        if note.is_note(message):
+            note.recall(message.text, history)
+        elif message.role == "assistant":
+            history.hear("assistant", message.text)
+        elif message.injected and _AGENTS_SUMMARY.search(message.text[:300]):
+            history.carried[note.SUMMARY] = [message.text]  # all that is left of what the agent compacted itself
+        for call, result in step.exchanges:
+            history.replay(call, result)
+        for request in requests_in(step):
+            history.hear("user", request.text)
+    return history
+
+
+def turns_of(steps: Sequence[Step], masked: Sequence[Step]) -> list[Turn]:
+    """The user's words as they were, and the assistant's from `masked`."""
+    turns: list[Turn] = []
+    for step, safe in zip(steps, masked, strict=True):
+        said = safe.message
+        if (
+            turns
+            and said.role == "assistant"
+            and said.text.strip() not in ("", WORK_LEFT_OUT)
+            and not note.is_note(said)
+        ):
+            turns[-1] = Turn(turns[-1].request, said.text.strip())
+        turns += map(Turn, requests_in(step))
+    return turns
+
+
+def requests_in(step: Step) -> list[Message]:
+    spoken = (message for message in step.messages if message.role == "user" and not is_injected(message))
+    return [without_results(message) for message in spoken if message.text.strip() or message.images]
+
+
+def is_injected(message: Message) -> bool:
+    return message.role == "user" and (message.injected or message.text == note.BRIDGE.text)
