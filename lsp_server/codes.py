@@ -1,8 +1,12 @@
 """The problem codes. docs/problems.md has an entry for each."""
 
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "information"]
+
+
+MANUAL = Path(__file__).with_name("problems.md")  # shipped, so that links to it need no network
 
 
 class Code(NamedTuple):
@@ -25,3 +29,7 @@ CODES = {
     "sent-twice": Code("warning", "The same text reaches one agent twice"),
     "unreadable": Code("error", "A file or setting cannot be read"),
 }
+
+
+def manual_link(code: str) -> str:
+    return f"{MANUAL.resolve().as_uri()}#{code}"

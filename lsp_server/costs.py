@@ -1,6 +1,7 @@
 """What parts of a file cost, as one agent sends it."""
 
 import bisect
+import itertools
 from collections.abc import Iterable
 
 from lsp_server.agents.sources import Source
@@ -23,7 +24,7 @@ def section_costs(source: Source, model: Model, found: Iterable[Section]) -> lis
     spans = [section.span for section in found]
     edges = sorted({edge for span in spans for edge in span})
     before = [0]
-    for start, end in zip(edges, edges[1:], strict=False):
+    for start, end in itertools.pairwise(edges):
         before.append(before[-1] + model.count(sent_part(source, Span(start, end))))
     return [before[bisect.bisect_left(edges, end)] - before[bisect.bisect_left(edges, start)] for start, end in spans]
 

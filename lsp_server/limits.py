@@ -12,3 +12,4 @@ GLOB_EXPANSIONS = 1_000
 GLOB_STARS = 8  # in one path segment; matching time is exponential in them
 TREE_ENTRIES = 1_000_000
 LISTED_FOLDERS = 20_000  # below one folder of rules or skills
+MESSAGE_BYTES = 128 * MIB  # of the protocol; a million tokens are about 4 MiB

@@ -50,3 +50,11 @@ def printable(text: str) -> str:
 def markdown_text(text: str) -> str:
     """Users' text, safe on one line of Markdown or in a table cell."""
     return _MARKUP.sub(r"\\\g<0>", printable(text).replace("\n", " "))
+
+
+def markdown_table(headers: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    """A header that ends in a colon aligns its column to the right."""
+    names = list(headers)
+    lines = [[name.removesuffix(":") for name in names], ["--:" if name.endswith(":") else "---" for name in names]]
+    lines += [[markdown_text(cell) for cell in row] for row in rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)

@@ -44,7 +44,8 @@ def split_new(base: Project, project: Project, problems: list[Problem]) -> tuple
     for problem in find_problems(base):
         for identity in _identities(base, problem):
             earlier.setdefault(identity, []).append(problem.tokens)
-    new, old = [], []
+    new: list[Problem] = []
+    old: list[Problem] = []
     for problem in problems:
         sizes = [
             earlier[identity].pop(0) if earlier.get(identity) else -1 for identity in _identities(project, problem)

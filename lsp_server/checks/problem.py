@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsp_server.agents.agent import Loadout
+from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import Finding, Repair
 from lsp_server.codes import CODES, Severity
 from lsp_server.markdown.sections import sections
@@ -39,6 +40,10 @@ class Problem:
     @property
     def severity(self) -> Severity:
         return CODES[self.code].severity
+
+    @property
+    def agent_names(self) -> list[str]:
+        return [AGENTS[agent].name for agent in self.agents]
 
 
 def merge(snapshot: Snapshot, found: Iterable[Seen]) -> list[Problem]:

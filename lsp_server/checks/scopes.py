@@ -28,7 +28,8 @@ def unmatched_globs(project: Project, loadout: Loadout) -> Iterator[Finding]:
         assert header
         span = next((s for s in header.keys.values() if globs.patterns[0] in text[s.start : s.end]), header.opening)
         if globs.too_complex:
-            cause = f"its globs pass Tare's limit of {limits.GLOB_EXPANSIONS:,} expansions or {limits.GLOB_STARS} stars in a name"
+            cause = f"its globs pass Tare's limit of {limits.GLOB_EXPANSIONS:,} expansions"
+            cause += f" or {limits.GLOB_STARS} stars in a name"
             yield Finding("unreadable", rule.path, span, "Not checked for", cause, "Simplify them")
             continue
         cause, remedy, repairs = (

@@ -36,7 +36,8 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[Seen]:
     if sum(sizes) > most_memory and (total := sum(source.tokens(model) for source in memory)) > most_memory:
         path = max(memory, key=lambda source: source.tokens(model)).path
         assert path
-        cause = f"{short_number(total)} tokens, {percent(total, model.window)} of its window; {_largest(project, loadout, memory)}"
+        cause = f"{short_number(total)} tokens, {percent(total, model.window)} of its window; "
+        cause += _largest(project, loadout, memory)
         remedy = "Trim them, and turn heavy @ imports into pointers"
         span = line_span(project.snapshot.text(path), 0)
         yield Seen(

@@ -114,7 +114,9 @@ def _parts(text: str) -> list[tuple[int, _Part]]:
 def _parse(text: str, is_last: bool) -> _Part:
     found, runs = _scan(text if is_last else text + "#")
     if not text.isascii():
-        at = char_offsets(text + "#", {edge for item in [*found, *runs] for edge in (item[1], item[2])})
+        at = char_offsets(
+            text + "#", {edge for b in found for edge in (b.start, b.end)} | {e for run in runs for e in run[1:]}
+        )
         found = [block._replace(start=at[block.start], end=at[block.end]) for block in found]
         runs = [(context, at[start], at[end]) for context, start, end in runs]
     closed = is_last or found.pop()[:2] == ("Heading", len(text))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import copy
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -44,6 +44,7 @@ class Snapshot:
         self.listings: dict[Path, list[str]] = {}
         self.reals: dict[Path, Path] = {}
         self.contents: dict[Path, File] = {}
+        self.trees: dict[tuple[Path, tuple[str, ...], bool], Tree] = {}
         self._derived: dict[Hashable, tuple[Any, set[Path]]] = {}
         self._reads: set[Path] = set()
 
@@ -56,20 +57,21 @@ class Snapshot:
         """Nothing exists outside `root`: no home folder, no variables, no folders above."""
         return cls(system or Disk(), home=Path(root.anchor, "~"), env={}, within=root)
 
-    def changed(self, texts: Mapping[Path, str] | None = None, *, on_disk: Iterable[Path] = ()) -> Snapshot:
-        """The same files with some texts replaced or read again. Only results that read those are forgotten."""
-        texts = {self.real(path): text for path, text in (texts or {}).items()}
-        stale = {*texts, *map(self.real, on_disk)}
+    def changed(self, texts: Mapping[Path, str]) -> Snapshot:
+        """The same files with some texts replaced. Only the results that read those are forgotten."""
+        texts = {self.real(path): text for path, text in texts.items()}
+        if not all(map(self.is_file, texts)):  # a new file may change any result
+            return self.reread({**self.buffers, **texts})
         new = copy.copy(self)
         new.buffers = {**self.buffers, **texts}
-        new.contents = self.contents.copy()
-        for path in stale.difference(texts):
-            new.contents.pop(path, None)
-        if all(map(self.is_file, texts)):
-            new._derived = {key: kept for key, kept in self._derived.copy().items() if stale.isdisjoint(kept[1])}
-        else:  # a new file may change any result but the walks of the disk
-            new.kinds, new.listings = {}, {}
-            new._derived = {key: kept for key, kept in self._derived.copy().items() if isinstance(kept[0], Tree)}
+        new._derived = {key: kept for key, kept in self._derived.copy().items() if kept[1].isdisjoint(texts)}
+        return new
+
+    def reread(self, buffers: Mapping[Path, str] | None = None, *, walk_again: bool = False) -> Snapshot:
+        """The files as they are now. Walking a large tree is slow, so walks are kept unless `walk_again`."""
+        buffers = self.buffers if buffers is None else buffers
+        new = Snapshot(self.system, home=self.home, env=self.env, buffers=buffers, within=self.within)
+        new.trees = {} if walk_again else self.trees
         return new
 
     def derive(self, key: Hashable, compute: Callable[[Snapshot], T]) -> T:
@@ -140,7 +142,9 @@ class Snapshot:
         return self.file(path).text
 
     def tree(self, root: Path, names: tuple[str, ...] = (), *, ignored_too: bool = False) -> Tree:
-        return self.derive(("tree", root, names, ignored_too), lambda _: self.system.tree(root, names, ignored_too))
+        if (key := (root, names, ignored_too)) not in self.trees:
+            self.trees[key] = self.system.tree(*key)
+        return self.trees[key]
 
     def files(self, root: Path) -> list[str]:
         """Every file below `root` that git does not ignore, as a relative path."""

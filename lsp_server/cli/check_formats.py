@@ -1,0 +1,138 @@
+"""A verdict as text, JSON, SARIF, GitHub annotations or Markdown."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from lsp_server import __version__
+from lsp_server.agents.registry import AGENTS
+from lsp_server.checks.verdict import PlacedProblem, Verdict
+from lsp_server.codes import CODES, MANUAL, manual_link
+from lsp_server.wire import to_json
+from lsp_server.wording import listed, markdown_table, markdown_text, plural, printable, short_path
+
+_ANSI = {"error": "31", "warning": "33", "bold": "1", "dim": "2"}
+_GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def render(verdict: Verdict, form: str, *, colour: bool) -> str:
+    if form in ("json", "sarif"):
+        return json.dumps(to_json(verdict) if form == "json" else _sarif(verdict), indent=2) + "\n"
+    lines = _text(verdict, colour) if form == "text" else _github(verdict) if form == "github" else _markdown(verdict)
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _text(verdict: Verdict, colour: bool) -> Iterator[str]:
+    def paint(words: str, style: str = "") -> str:
+        # A line break in a file's name could start a line that CI takes for a command.
+        words = printable(words).replace("\n", "\\n")
+        return f"\x1b[{_ANSI[style]}m{words}\x1b[0m" if colour and style else words
+
+    for change in verdict.changes:
+        difference = _signed(change.after - change.before)
+        yield paint(f"{change.name}: {change.before:,} → {change.after:,} tokens ({difference})", "bold")
+        yield from (
+            paint(f"  {_signed(f.after - f.before):>8}  {short_path(f.path, verdict.root)}") for f in change.files
+        )
+    yield from [""] * bool(verdict.changes)
+    for p in verdict.problems:
+        yield f"{paint(f'{_name(verdict, p)}:{p.line}:{p.column}:', 'bold')} {paint(f'{p.severity} {p.code}', p.severity)}"
+        yield f"  {paint(p.message)}\n"
+    yield _summary(verdict)
+    if verdict.problems:
+        yield paint(f"Each code is explained in {MANUAL.resolve()}", "dim")
+
+
+def _github(verdict: Verdict) -> Iterator[str]:
+    for p in verdict.problems:
+        place: dict[str, Any] = {"file": _name(verdict, p), "line": p.line, "endLine": p.end_line}
+        place |= {"col": p.column, "endColumn": p.end_column} if p.line == p.end_line else {}
+        place["title"] = f"tare {p.code}"
+        properties = ",".join(
+            f"{key}={printable(str(value)).translate(_GITHUB_PROPERTY)}" for key, value in place.items()
+        )
+        yield f"::{p.severity} {properties}::{printable(p.message).translate(_GITHUB_DATA)}"
+    yield _summary(verdict)
+
+
+def _markdown(verdict: Verdict) -> Iterator[str]:
+    def cost(name: str, before: int, after: int) -> tuple[str, ...]:
+        return name, f"{before:,}", f"{after:,}", _signed(after - before)
+
+    yield f"## Tare\n\n{markdown_text(_summary(verdict))}\n"
+    if verdict.changes:
+        yield "Tokens on every request, from the project's own files:\n"
+        rows = []
+        for change in verdict.changes:
+            rows.append(cost(change.name, change.before, change.after))
+            rows += [cost(f"└ {short_path(f.path, verdict.root)}", f.before, f.after) for f in change.files]
+        yield markdown_table(("Agent and file", "Before:", "After:", "Change:"), rows)
+    if verdict.problems:
+        # A mention would notify someone: a word joiner after the @ keeps it text.
+        cells = ((p.severity, p.code, f"{_name(verdict, p)}:{p.line}", p.message) for p in verdict.problems)
+        yield markdown_table(("Level", "Code", "Place", "Problem"), cells).replace("@", "@\u2060")
+
+
+def _sarif(verdict: Verdict) -> dict[str, Any]:
+    rules = [
+        {
+            "id": code,
+            "shortDescription": {"text": entry.summary},
+            "helpUri": manual_link(code),
+            "defaultConfiguration": {"level": entry.severity},
+        }
+        for code, entry in CODES.items()
+        if entry.severity != "information"
+    ]
+    results = [
+        {
+            "ruleId": p.code,
+            "level": p.severity,
+            # SARIF reads brackets as links and braces as placeholders.
+            "message": {"text": p.message.translate(str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}))},
+            "locations": [
+                {
+                    "physicalLocation": {
+                        "artifactLocation": {
+                            "uri": quote(_name(verdict, p), errors="surrogateescape"),
+                            "uriBaseId": "%SRCROOT%",
+                        },
+                        "region": {
+                            "startLine": p.line,
+                            "startColumn": p.column,
+                            "endLine": p.end_line,
+                            "endColumn": p.end_column,
+                        },
+                    }
+                }
+            ],
+            "properties": {"agents": p.agents, "tokens": p.tokens},
+        }
+        for p in verdict.problems
+    ]
+    tool = {"driver": {"name": "tare", "version": __version__, "rules": rules}}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": tool, "columnKind": "unicodeCodePoints", "results": results}],
+    }
+
+
+def _summary(verdict: Verdict) -> str:
+    errors = sum(problem.severity == "error" for problem in verdict.problems)
+    counts = [
+        plural(count, noun) for count, noun in ((errors, "error"), (len(verdict.problems) - errors, "warning")) if count
+    ]
+    words = (listed(counts) or "No problems") + " new or grown" * bool(verdict.base)
+    words += f" for {listed(AGENTS[agent].name for agent in verdict.agents)}."
+    return words + f" {plural(len(verdict.existing), 'earlier problem')} not counted." * bool(verdict.existing)
+
+
+def _name(verdict: Verdict, problem: PlacedProblem) -> str:
+    return short_path(problem.path, verdict.root)
+
+
+def _signed(change: int) -> str:
+    return f"{change:+,}" if change else "no change"

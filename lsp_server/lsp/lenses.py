@@ -1,0 +1,73 @@
+"""Code lenses on a file, and inlay hints on its headings and imports."""
+
+from lsprotocol import types
+
+from lsp_server.breakdown import heading_costs, import_costs
+from lsp_server.lsp.base import Document
+from lsp_server.markdown.spans import Span
+from lsp_server.standing import standings, summaries
+from lsp_server.wording import listed, short_number
+
+SHOW_BREAKDOWN = "tare.showBreakdown"
+
+
+def code_lenses(document: Document, _: types.CodeLensParams) -> list[types.CodeLens]:
+    def lens(offset: int, title: str, command: str, **arguments: str) -> types.CodeLens:
+        return types.CodeLens(
+            document.positions.range(Span(offset, offset)), types.Command(title, command=command, arguments=[arguments])
+        )
+
+    project = document.project
+    loadouts = [project.loadout(agent) for agent in project.agents]
+    if any(server.path == document.path for loadout in loadouts for server in loadout.mcp.servers):
+        from lsp_server.mcp_tools.lenses import server_lenses
+
+        return [
+            lens(offset, title, "tare.measureMcp", folder=str(project.folder), server=server)
+            for offset, title, server in server_lenses(loadouts, document.path)
+        ]
+    found = standings(project, document.path)
+    lenses = [
+        lens(
+            0,
+            f"{', '.join(agent.name for agent in agents)}: {summary}",
+            SHOW_BREAKDOWN,
+            uri=document.uri,
+            agent=agents[0].id,
+        )
+        for agents, summary in summaries(found, document.text)
+    ]
+    for standing in found:
+        source, agent = standing.source, standing.loadout.agent
+        if (
+            source
+            and source.room_bytes is not None
+            and source.state != "lazy"
+            and (standing.is_used or source.cut_at is not None)
+        ):
+            room = (
+                f"{source.room_bytes:,} bytes left under its cap"
+                if source.cut_at is None
+                else "no room left under its cap"
+            )
+            lenses.append(lens(0, f"{agent.name}: {room}", SHOW_BREAKDOWN, uri=document.uri, agent=agent.id))
+    return lenses
+
+
+def inlay_hints(document: Document, params: types.InlayHintParams) -> list[types.InlayHint]:
+    found = standings(document.project, document.path)
+    if not found:
+        return []
+    labels = [
+        (section.heading.end, f"{short_number(tokens)} tokens" + f" · lost to {listed(lost_to)}" * bool(lost_to))
+        for section, tokens, lost_to in heading_costs(found, document.text)
+    ]
+    for span, _, costs in import_costs(found):
+        tokens = next((tokens for tokens in costs.values() if tokens is not None), None)
+        labels.append((span.end, "not loaded" if tokens is None else f"{short_number(tokens)} tokens"))
+    start, end = map(document.positions.offset, (params.range.start, params.range.end))
+    return [
+        types.InlayHint(document.positions.position(offset), label, padding_left=True)
+        for offset, label in sorted(labels)
+        if start <= offset <= end
+    ]
