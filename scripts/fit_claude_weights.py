@@ -3,7 +3,7 @@
 Needs Python 3.12 or newer, and the `fit` extra: pip install -e ".[fit]"
 
   python scripts/fit_claude_weights.py fit FOLDER...       rewrite the weights from every text file in these folders
-  python scripts/fit_claude_weights.py measure FOLDER...   one row of errors for each folder; use text kept out of the fit
+  python scripts/fit_claude_weights.py measure FOLDER...   a row of errors for each folder of unseen text
 
 ctok gives the true counts. A token's first guess is what ctok charges for it between letters of its own script.
 A ridge regression on passages then corrects the guesses: for each kind of token, and for each token that was seen.

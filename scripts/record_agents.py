@@ -33,7 +33,7 @@ class Invocation(NamedTuple):
 class Recipe:
     invoke: Callable[[Run], Invocation]
     ask_to_read: Callable[[str], list[dict[str, Any]]] | None = None  # path -> the events of a reply that reads it
-    named: Callable[[str, Path], set[Path]] | None = None  # request, root -> the skills listed with no description
+    named: Callable[[str, Path], set[Path]] | None = None  # request, root -> the files listed with no marker
 
 
 def _claude(run: Run) -> Invocation:
@@ -134,12 +134,17 @@ def _codex_named(request: str, _root: Path) -> set[Path]:
     return {Path(folders.get(short, ""), path).resolve() for short, path in paths}
 
 
+def _copilot_named(request: str, root: Path) -> set[Path]:
+    """A scoped rule is a row in a table."""
+    return {(root / "repo" / path).resolve() for path in re.findall(r"\| '(.+\.md)' \|", request)}
+
+
 RECIPES = {
     "claude": Recipe(_claude, _anthropic_read, _claude_named),
     "codex": Recipe(_codex, named=_codex_named),
     "gemini": Recipe(_gemini, _gemini_read),
     "opencode": Recipe(_opencode, _openai_read("read", "filePath")),
-    "copilot": Recipe(_copilot, _openai_read("view", "path")),
+    "copilot": Recipe(_copilot, _openai_read("view", "path"), _copilot_named),
 }
 
 

@@ -63,7 +63,8 @@ async def connect(launch: Launch, env: Mapping[str, str], *, seconds: float = TI
     scope = anyio.CancelScope(deadline=anyio.current_time() + seconds)
     holder = asyncio.create_task(_hold(launch, env, scope, opened))
     try:
-        await asyncio.wait([opened, holder], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [opened, holder]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not opened.done():
             error, clues = holder.result()
             cause = _cause(error, clues) if error else f"gave no answer within {seconds:g} seconds"

@@ -2,14 +2,18 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping
+import importlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from lsp_server.agents.agent import Loadout, McpServer
 from lsp_server.errors import TareError
 from lsp_server.mcp_tools.definitions import Definitions, Tool, store_definitions
 from lsp_server.mcp_tools.launch import TIME_LIMIT, Launch, read_launch
+from lsp_server.mcp_tools.secrets import shown
+from lsp_server.wording import listed, printable
 
 AT_ONCE = 4
 
@@ -18,6 +22,11 @@ AT_ONCE = 4
 class Job:
     server: McpServer
     launch: Launch
+
+    def describe(self, short: Callable[[Path], str]) -> str:
+        """One line, for the user to approve."""
+        line = f"{self.server.name} ({short(self.server.path)}): {shown(self.launch)}"
+        return printable(line).replace("\n", r"\n")
 
 
 def plan(loadouts: Iterable[Loadout], names: Iterable[str] = ()) -> list[Job]:
@@ -38,17 +47,25 @@ def plan(loadouts: Iterable[Loadout], names: Iterable[str] = ()) -> list[Job]:
 
 
 async def measure(
-    jobs: Iterable[Job],
+    jobs: Sequence[Job],
     env: Mapping[str, str],
     *,
     seconds: float = TIME_LIMIT,
-    on_done: Callable[[Job], None] = lambda _: None,
+    on_progress: Callable[[str, int], None] = lambda _words, _percent: None,
 ) -> dict[str, str]:
     """Cache each server's definitions. Returns why each of the others failed, by its launch's key."""
+    await asyncio.to_thread(importlib.import_module, "lsp_server.mcp_tools.client")  # or it would hold up typing
     from lsp_server.mcp_tools.client import connect
 
     failures: dict[str, str] = {}
     places = asyncio.Semaphore(AT_ONCE)
+
+    waiting = list(jobs)
+
+    def tell() -> None:
+        if waiting:
+            names = listed((job.server.name for job in waiting), most=3)
+            on_progress(printable(f"Waiting for {names}"), 100 - 100 * len(waiting) // len(jobs))
 
     async def ask(job: Job) -> None:
         try:
@@ -58,8 +75,10 @@ async def measure(
             failures[job.launch.key] = str(error)
         except OSError as error:
             failures[job.launch.key] = f"its tools could not be saved in the cache folder ({error.strerror})"
-        on_done(job)
+        waiting.remove(job)
+        tell()
 
+    tell()
     async with asyncio.TaskGroup() as group:
         for job in jobs:
             group.create_task(ask(job))

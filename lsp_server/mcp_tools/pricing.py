@@ -10,6 +10,7 @@ from lsp_server.errors import TareError
 from lsp_server.mcp_tools.definitions import Definitions, Tool, cached_definitions
 from lsp_server.mcp_tools.launch import offers, read_launch
 from lsp_server.wire import Wire
+from lsp_server.wording import plural, short_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,17 @@ class ServerCost:
     def deferred_tokens(self) -> int | None:
         """Of the definitions that are sent only when searched for."""
         return None if self.state == "not measured" else self._sum("deferred")
+
+    @property
+    def summary(self) -> str:
+        if self.state != "measured":
+            return self.state
+        parts = [plural(len(self.tools), "tool"), f"{short_number(self.tokens or 0)} tokens on every request"]
+        if self.deferred_tokens:
+            parts.append(f"{short_number(self.deferred_tokens)} deferred")
+        if dropped := sum(tool.state == "dropped" for tool in self.tools):
+            parts.append(f"{dropped} past the limit on tools")
+        return " · ".join(parts)
 
     def _sum(self, state: str) -> int:
         return sum(tool.tokens for tool in self.tools if tool.state == state)

@@ -19,6 +19,7 @@ class ServerReport(Wire):
     agent: str
     path: Path
     state: Literal["measured", "not measured", "disabled"]
+    summary: str
     runs: str | None  # the command or address, with secrets masked
     tokens: int | None
     deferred_tokens: int | None
@@ -49,6 +50,7 @@ def _row(cost: ServerCost, loadout: Loadout, failures: Mapping[str, str]) -> Ser
         agent=loadout.agent.id,
         path=cost.server.path,
         state=cost.state,
+        summary=cost.summary,
         runs=runs,
         tokens=cost.tokens,
         deferred_tokens=cost.deferred_tokens,

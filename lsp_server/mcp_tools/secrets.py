@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from lsp_server.mcp_tools.launch import VARIABLE, Launch
 
@@ -12,13 +13,16 @@ _VALUE = r"""[^\s'"`$;|&<>(){}]"""  # stops at shell syntax, so a mask cannot hi
 _RANDOM = re.compile(r"(?<![\w-])(?=[\w-]*?[A-Za-z0-9]{12})(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{20,}", re.ASCII)
 _SECRET = re.compile(
     rf"""(?:bearer|basic)\s+(?P<credential>{_VALUE}+)
-    | ://[^/\s:@]*:(?P<password>[^/\s]+)(?=@)
+    | ^-[\w-]{{0,40}}{_SECRET_NAME}=(?!\$\{{)(?P<whole>.+)
+    | ^(?:[\w-]+=)?[\w+:]{{1,40}}://[^/\s:@]*:(?P<password>[^/\s]+)(?=@)
+    | ://[^/\s:@]*:(?P<password_in_script>(?:(?!/){_VALUE})+)(?=@)
     | ://(?P<user>[^/\s:@]+)(?=@)
     | (?:[?&][\w.-]{{1,99}}= | {_SECRET_NAME}["']?\s?[=:]\s? | --[\w-]{{0,40}}{_SECRET_NAME}\s(?!-))
       ["']?(?!\s?bearer\s|\s?basic\s)(?P<value>{_VALUE}+)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_HOST = re.compile(r"\w+://[^/?#]*")
 _SECRET_FLAG = re.compile(rf"-[\w-]*{_SECRET_NAME}", re.IGNORECASE)
 _ASSIGNMENT = re.compile(rf"[A-Z_][A-Z\d_]*=({_VALUE}+)")  # as in `docker run -e NAME=value`
 # Their values choose which code runs, so the user has to see them.
@@ -34,10 +38,9 @@ def shown(launch: Launch) -> str:
         f"{name}={_quote(_masked(value) if _STEERING.fullmatch(name) else _reference(value))}"
         for name, value in launch.env.items()
     ]
-    words = [
-        MASK if _is_flag_value(before, word) else _masked(word)
-        for before, word in zip(("", *launch.command), launch.command, strict=False)
-    ]
+    program = launch.command[0]
+    words = [_masked(program) if " " in program else program]
+    words += [MASK if _is_flag_value(before, word) else _masked(word) for before, word in pairwise(launch.command)]
     return " ".join([*env, *map(_quote, words)]) + f" (in {launch.cwd})" * bool(launch.cwd)
 
 
@@ -54,14 +57,15 @@ def _secrets(launch: Launch) -> Iterator[str]:
     values = [*launch.headers.values(), *(v for name, v in launch.env.items() if not _STEERING.fullmatch(name))]
     yield from values
     yield from launch.filled_in
-    yield from (w for before, w in zip(launch.command, launch.command[1:], strict=False) if _is_flag_value(before, w))
+    yield from (w for before, w in pairwise(launch.command) if _is_flag_value(before, w))
     for text in (*values, *launch.command, launch.url):
         yield from (text[start:end] for start, end in _spans(text))
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
     spans = [match.span(match.lastgroup or 0) for match in _SECRET.finditer(text)]
-    spans += [match.span() for match in _RANDOM.finditer(text)]
+    host = _HOST.match(text)
+    spans += [match.span() for match in _RANDOM.finditer(text, host.end() if host else 0)]
     if assignment := _ASSIGNMENT.fullmatch(text):
         spans.append(assignment.span(1))
     variables = [(m.start(), m.start("default") if m["default"] else m.end()) for m in VARIABLE.finditer(text)]
@@ -96,4 +100,4 @@ def _is_flag_value(before: str, word: str) -> bool:
 
 
 def _quote(word: str) -> str:
-    return word if re.fullmatch(r"[\w@%+=:,./*${}~\\-]+", word) else shlex.quote(word).replace("\n", r"\n")
+    return word if re.fullmatch(r"[\w@%+=:,./*${}~\\-]+", word) else shlex.quote(word)

@@ -41,9 +41,9 @@ async def _command(launch: Launch, env: Mapping[str, str], clues: Clues) -> Asyn
     if not folder.is_dir():
         raise TareError(f"has no working folder: {folder} does not exist")
     supervisor = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))] * (os.name == "posix")
-    program, *arguments = *supervisor, os.path.expanduser(launch.command[0]), *launch.command[1:]
+    words = [*supervisor, os.path.expanduser(launch.command[0]), *launch.command[1:]]
     inherited = {name: value for name, value in env.items() if _INHERITED.fullmatch(name)}
-    parameters = StdioServerParameters(command=program, args=arguments, env={**inherited, **launch.env}, cwd=folder)
+    parameters = StdioServerParameters(command=words[0], args=words[1:], env={**inherited, **launch.env}, cwd=folder)
 
     def keep_errors() -> None:
         with open(reading, "rb", buffering=0) as pipe:

@@ -9,8 +9,8 @@ from lsp_server.tokens import counting
 Accuracy = Literal["exact", "fitted", "approximate"]
 ASSUMED_WINDOW = 200_000
 
-# Measured on English instruction files: see docs/accuracy.md.
-_PER_O200K_TOKEN = {counting.CLAUDE_OLD: 1.13, counting.CLAUDE_NEW: 1.5}
+# The newer ratio is that of Claude Code's own prompt and tools; the older, of English instruction files.
+_PER_O200K_TOKEN = {counting.CLAUDE_OLD: 1.15, counting.CLAUDE_NEW: 1.5}
 
 _TIER = "(?:opus|sonnet|haiku|fable|mythos)"
 _CLAUDE = re.compile(rf"(?<![a-z])claude|(?:^|/){_TIER}(?:plan)?(?![a-z]|-mt)")
@@ -39,8 +39,8 @@ def find_model(name: str | None, *, window: int | None = None, tokenizer: str | 
     """`window` and `tokenizer` (a Hugging Face tokenizer that the user named) win over what the name implies."""
     spelling = (name or "").strip().lower()
     window = window or _window(spelling)
-    tokenizer, accuracy = (tokenizer, "exact") if tokenizer else _tokenizer(spelling)
-    return Model(name, window or ASSUMED_WINDOW, not window, tokenizer, accuracy)
+    implied, accuracy = _tokenizer(spelling)
+    return Model(name, window or ASSUMED_WINDOW, not window, tokenizer or implied, "exact" if tokenizer else accuracy)
 
 
 def _tokenizer(name: str) -> tuple[str, Accuracy]:

@@ -40,7 +40,14 @@ def _look_up(name: str) -> int | None:
     prefix, _, rest = name.partition("/")
     bare = re.sub(r"^(?:[a-z-]+\.)+(?=[a-z])|(?:-v\d+:\d+|@.*)$", "", name.rpartition("/")[2])
     # The provider that the name begins with, then the model's maker, then a reseller that lists most models.
-    for model, provider in ((rest, prefix), (bare, None), (bare.replace(".", "-"), None), (name, "openrouter")):
+    spellings = [
+        (rest, prefix),
+        (bare, None),
+        (bare.replace(".", "-"), None),
+        (name, "openrouter"),
+        (bare, "openrouter"),
+    ]
+    for model, provider in spellings:
         with contextlib.suppress(LookupError):
             if model and (window := catalogue.find_provider_model(model, None, provider, None)[1].context_window):
                 return window

@@ -16,6 +16,13 @@ def entry(behaviour, **extra):
     return {"command": sys.executable, "args": ["-S", __file__, behaviour], **extra}
 
 
+def wait_until_started(folder):
+    deadline = time.monotonic() + 20
+    while not ((folder / "pids").exists() and (folder / "pids").read_text()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 def survivors(folder, seconds=3):
     """Its processes that still run after a moment."""
     pids, deadline = ",".join((folder / "pids").read_text().split()), time.monotonic() + seconds
@@ -97,7 +104,7 @@ def main(behaviour):
     while behaviour == "flooding":
         sys.stdout.write("x" * 2**20)
     for line in sys.stdin:
-        if "id" in (request := json.loads(line)):
+        if "id" in (request := json.loads(line)) and behaviour != "slow":
             print(json.dumps(answer(behaviour, request)), flush=True)
 
 
