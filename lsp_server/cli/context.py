@@ -9,6 +9,7 @@ examples:
 """
 
 import argparse
+import contextlib
 import os
 import sys
 from pathlib import Path
@@ -40,7 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    report = _report(args)
+    with _progress(args.latest or args.session is not None):
+        report = _report(args)
     form = args.format or ("grid" if sys.stdout.isatty() else "markdown")
     if form == "json":
         options.print_json(to_json(report))
@@ -53,6 +55,14 @@ def run(args: argparse.Namespace) -> int:
 
         draw(report, whole=args.all)
     return 0
+
+
+def _progress(reads_conversation: bool) -> contextlib.AbstractContextManager[object]:
+    if not reads_conversation or not sys.stderr.isatty():
+        return contextlib.nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status("Reading the conversation")
 
 
 def _report(args: argparse.Namespace) -> UsageReport:

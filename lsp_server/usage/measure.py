@@ -10,7 +10,7 @@ from lsp_server.tokens.models import Model
 from lsp_server.usage import categories as rows
 from lsp_server.usage.details import details
 from lsp_server.usage.fixed import fixed_cost, source_usages
-from lsp_server.usage.messages import Traffic, break_down
+from lsp_server.usage.messages import Traffic
 from lsp_server.usage.report import UsageReport
 from lsp_server.usage.suggestions import suggestions
 from lsp_server.usage.weights import History
@@ -40,23 +40,21 @@ def measure(
     if buffer is None:
         buffer = _buffer(loadout, window, auto_compact)
 
-    weights = history.weights if history else ()
-    system_tokens = sum(weight.tokens for weight in weights if weight.author == "system")
-    fixed = fixed_cost(loadout, model, system_tokens, tools)
+    traffic = Traffic(history.weights if history else ())
+    fixed = fixed_cost(loadout, model, traffic.system_tokens, tools)
     fixed_tokens = sum(fixed.rows.get(name) or 0 for name in rows.FIXED)
-    message_tokens = sum(weight.tokens for weight in weights) - system_tokens
     reported = history.reported if history else None
-    total = reported or fixed_tokens + message_tokens
-    unexplained = total - fixed_tokens - message_tokens
+    total = reported or fixed_tokens + traffic.message_tokens
+    unexplained = total - fixed_tokens - traffic.message_tokens
     figures = fixed.rows | {
-        rows.MESSAGES: message_tokens,
+        rows.MESSAGES: traffic.message_tokens,
         rows.UNEXPLAINED: max(0, unexplained),
         rows.FREE_SPACE: max(0, window - total - (buffer or 0)),
         rows.AUTOCOMPACT_BUFFER if auto_compact else rows.COMPACT_BUFFER: buffer,
     }
     categories = rows.categories(figures, window, [rows.MCP_TOOLS, rows.DEFERRED_MCP_TOOLS] if fixed.unmeasured else [])
     sources = source_usages(loadout, snapshot) if loadout and snapshot else ()
-    conversation, traffic = break_down(history, fixed_tokens) if history else (None, Traffic())
+    conversation = traffic.usage(history, fixed_tokens) if history else None
     percent = (200 * total + window) // (2 * window)
 
     report = UsageReport(

@@ -1,116 +1,106 @@
 """The Messages row, broken down: by tool, by result, by file and by turn."""
 
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 from lsp_server.usage.report import ConversationUsage, RepeatedRead, ResultUsage, ToolUsage, Turn
 from lsp_server.usage.weights import CallWeight, History, Weight
 
 NAMED_RESULTS = 5
 NAMED_FILES = 10
-_LOST_CALL = CallWeight("", "(call not in the conversation)", "other", "", 0)
+_LOST_CALL = CallWeight(0, "(call not in the conversation)", "other", "", 0)
 
 
-@dataclass(frozen=True, slots=True)
+def _sums() -> defaultdict[str, int]:
+    return defaultdict(int)
+
+
+@dataclass(slots=True)
+class _Turn:
+    counted: int = 0
+    reported: int | None = None
+    by_tool: defaultdict[str, int] = field(default_factory=_sums)
+
+
 class Traffic:
-    """The tool traffic that suggestions look at."""
+    """Sums over a conversation, made in one pass. Those by role are of text alone, as suggestions' limits are."""
 
-    shell_results: int = 0
-    read_calls: int = 0
-    read_results: int = 0
+    def __init__(self, weights: Iterable[Weight]) -> None:
+        self.system_tokens = self.messages = 0
+        self.calls_by_role, self.results_by_role, self._words = _sums(), _sums(), _sums()
+        self._calls, self._call_tokens, self._result_tokens = _sums(), _sums(), _sums()  # by tool
+        self._reads: defaultdict[str, list[int]] = defaultdict(list)
+        self._largest: list[tuple[int, int, str, str]] = []  # a heap of tokens, turn, tool and file
+        self._waiting: dict[int, CallWeight] = {}  # the latest call of each id, until its result
+        self._turns: list[_Turn] = []
+        # A turn ends when the user speaks after an answer. What a compaction kept belongs to the turn after it.
+        asked = answered = False
+        for weight in weights:
+            author = weight.author
+            if author == "system":
+                self.system_tokens += weight.tokens
+                continue
+            if not self._turns or (author == "user" and answered):
+                self._turns.append(_Turn())
+                answered = False
+            asked = asked or author == "user" or weight.reported is not None
+            answered = answered or (asked and author == "assistant")
+            self._add(weight, self._turns[-1])
+        self.message_tokens = sum(turn.counted for turn in self._turns)
 
+    def _add(self, weight: Weight, turn: _Turn) -> None:
+        author, tokens, calls, results, reported = weight
+        self.messages += 1
+        turn.counted += tokens
+        turn.reported = reported or turn.reported
+        for call_id, cost in results:
+            _, name, role, file, _ = self._waiting.pop(call_id, _LOST_CALL)
+            self._result_tokens[name] += cost
+            self.results_by_role[role] += cost
+            turn.by_tool[name] += cost
+            tokens -= cost
+            if file:
+                self._reads[file].append(cost)
+            keep = heapq.heappush if len(self._largest) < NAMED_RESULTS else heapq.heappushpop
+            keep(self._largest, (cost, len(self._turns), name, file))
+        for call in calls:
+            call_id, name, role, _, cost = call
+            self._waiting[call_id] = call
+            self._calls[name] += 1
+            self._call_tokens[name] += cost
+            self.calls_by_role[role] += cost
+            turn.by_tool[name] += cost
+            tokens -= cost
+        if results and author == "tool":  # what is left is its frame
+            self._result_tokens[name] += tokens
+        else:
+            self._words[author] += tokens
 
-def break_down(history: History, fixed_cost: int) -> tuple[ConversationUsage, Traffic]:
-    words: defaultdict[str, int] = defaultdict(int)
-    frames: defaultdict[str, int] = defaultdict(int)
-    calls: list[CallWeight] = []
-    results: list[tuple[int, int, CallWeight]] = []  # tokens, turn, call
-    latest: dict[str, CallWeight] = {}  # some servers repeat ids
-    growth: list[Turn] = []
-    for number, turn in enumerate(_turns(history.weights), start=1):
-        by_tool: defaultdict[str, int] = defaultdict(int)
-        for author, tokens, made, answered, _ in turn:
-            for call_id, cost in answered:
-                call = latest.get(call_id, _LOST_CALL)
-                results.append((cost, number, call))
-                by_tool[call.name] += cost
-                tokens -= cost
-            for call in made:
-                latest[call.id] = call
-                calls.append(call)
-                by_tool[call.name] += call.tokens
-                tokens -= call.tokens
-            if author == "tool" and answered:  # its frame goes with the tool, but the limits see results alone
-                frames[results[-1][2].name] += tokens
-            else:
-                words[author] += tokens
-        growth.append(_turn(turn, by_tool, growth[-1] if growth else Turn(0, 0, fixed_cost, False, None)))
+    def usage(self, history: History, fixed_cost: int) -> ConversationUsage:
+        names = self._call_tokens | self._result_tokens
+        tools = (ToolUsage(n, self._calls[n], self._call_tokens[n], self._result_tokens[n]) for n in names)
+        largest = sorted(self._largest, reverse=True)
+        reads = (RepeatedRead(file, len(each), sum(each)) for file, each in self._reads.items() if each[1:])
+        return ConversationUsage(
+            session_id=history.session_id,
+            path=history.path,
+            messages=self.messages,
+            compactions=history.compactions,
+            user_tokens=self._words["user"],
+            assistant_tokens=self._words["assistant"],
+            injected_tokens=self._words["injected"],
+            tools=tuple(sorted(tools, key=lambda tool: -tool.call_tokens - tool.result_tokens)),
+            largest_results=tuple(ResultUsage(tool, file, turn, cost) for cost, turn, tool, file in largest if cost),
+            repeated_reads=tuple(heapq.nlargest(NAMED_FILES, reads, key=lambda read: read.tokens)),
+            growth=tuple(self._growth(fixed_cost)),
+            skipped=history.skipped,
+        )
 
-    largest = heapq.nlargest(NAMED_RESULTS, results, key=lambda result: result[0])
-    usage = ConversationUsage(
-        session_id=history.session_id,
-        path=history.path,
-        messages=sum(weight.author != "system" for weight in history.weights),
-        compactions=history.compactions,
-        user_tokens=words["user"],
-        assistant_tokens=words["assistant"],
-        injected_tokens=words["injected"],
-        tools=_by_tool(calls, results, frames),
-        largest_results=tuple(ResultUsage(call.name, call.file, turn, cost) for cost, turn, call in largest if cost),
-        repeated_reads=_repeated_reads(results),
-        growth=tuple(growth),
-        skipped=history.skipped,
-    )
-    return usage, Traffic(
-        shell_results=sum(cost for cost, _, call in results if call.role == "shell"),
-        read_calls=sum(call.tokens for call in calls if call.role == "read"),
-        read_results=sum(cost for cost, _, call in results if call.role == "read"),
-    )
-
-
-def _turns(weights: Sequence[Weight]) -> Iterator[list[Weight]]:
-    """A turn ends when the user speaks after an answer."""
-    turn: list[Weight] = []
-    asked = answered = False
-    for weight in weights:
-        if weight.author == "user" and answered:
-            yield turn
-            turn, answered = [], False
-        asked = asked or weight.author == "user" or weight.reported is not None
-        answered = answered or (asked and weight.author == "assistant")
-        if weight.author != "system":
-            turn.append(weight)
-    if turn:
-        yield turn
-
-
-def _turn(weights: list[Weight], by_tool: dict[str, int], before: Turn) -> Turn:
-    counted = sum(weight.tokens for weight in weights)
-    reported = next((weight.reported for weight in reversed(weights) if weight.reported), None)
-    added = reported - before.total if reported and before.reported else counted
-    heaviest = max(by_tool, key=by_tool.__getitem__, default=None)
-    return Turn(before.number + 1, added, reported or before.total + counted, bool(reported), heaviest)
-
-
-def _by_tool(
-    calls: list[CallWeight], results: list[tuple[int, int, CallWeight]], frames: dict[str, int]
-) -> tuple[ToolUsage, ...]:
-    counts = Counter(call.name for call in calls)
-    costs: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0])
-    for call in calls:
-        costs[call.name][0] += call.tokens
-    for cost, _, call in results:
-        costs[call.name][1] += cost
-    tools = (ToolUsage(name, counts[name], made, back + frames.get(name, 0)) for name, (made, back) in costs.items())
-    return tuple(sorted(tools, key=lambda tool: -tool.call_tokens - tool.result_tokens))
-
-
-def _repeated_reads(results: list[tuple[int, int, CallWeight]]) -> tuple[RepeatedRead, ...]:
-    reads: defaultdict[str, list[int]] = defaultdict(list)
-    for cost, _, call in results:
-        if call.file:
-            reads[call.file.removeprefix("./")].append(cost)
-    repeated = [RepeatedRead(file, len(each), sum(each), sum(each[:-1])) for file, each in reads.items() if each[1:]]
-    return tuple(heapq.nlargest(NAMED_FILES, repeated, key=lambda read: read.repeated_tokens))
+    def _growth(self, fixed_cost: int) -> Iterator[Turn]:
+        before = Turn(0, 0, fixed_cost, False, None)
+        for number, turn in enumerate(self._turns, start=1):
+            added = turn.reported - before.total if turn.reported and before.reported else turn.counted
+            heaviest = max(turn.by_tool, key=turn.by_tool.__getitem__, default=None)
+            yield (before := Turn(number, added, turn.reported or before.total + added, bool(turn.reported), heaviest))

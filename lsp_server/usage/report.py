@@ -106,7 +106,6 @@ class RepeatedRead(Wire):
     file: str
     reads: int
     tokens: int
-    repeated_tokens: int  # of all reads but the last
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,6 +61,7 @@ def find_saved(project: "Project", session_id: str | None = None, *, agent: str 
     """This folder's latest conversation, or the one whose id starts with `session_id`."""
     files = _files(project, agent)
     if session_id is not None:
+        files = files if session_id else []
         named = [file for file in files if session_id[:8] in file.path.name] or files[:_SEARCHED_FILES]
         matches = [
             saved for _, saved in _readable(named) if session_id in (saved.id[: len(session_id)], saved.path.stem)
@@ -122,8 +123,7 @@ def measure_saved(
         measured, counted_by = subject(_LARGE_WINDOW)
 
     def weigh_all(entries: Sequence[Entry]) -> Iterator[Weight]:
-        for message, entry in zip(saved.messages(entries), entries, strict=True):
-            yield weigh(message, counted_by, entry.reported)
+        return map(weigh, saved.messages(entries), itertools.repeat(counted_by), (each.reported for each in entries))
 
     sent = as_sent(saved.entries, agent, counted_by.window)
     weights = weigh_growing(sent, counted_by, weigh_all, origin=saved.log.identity)
@@ -161,7 +161,7 @@ def _readable(files: Sequence[SessionFile]) -> Iterator[tuple[SessionFile, Saved
 
 
 def _summary(file: SessionFile, saved: Saved) -> SessionSummary:
-    from lsp_server.compaction.secrets import without_secrets
+    from lsp_server.conversation.secrets import without_secrets
 
     words = " ".join(without_secrets([Message("user", saved.title)])[0].text.split())
     return SessionSummary(

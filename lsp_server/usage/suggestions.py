@@ -67,15 +67,17 @@ def _fullness(report: UsageReport) -> Iterator[Suggestion]:
 
 
 def _tool_results(report: UsageReport, traffic: Traffic) -> Iterator[Suggestion]:
-    if _is_over(shell := traffic.shell_results, report, percent=15, least=10_000):
+    if _is_over(shell := traffic.results_by_role["shell"], report, percent=15, least=10_000):
         advice = "Filter long output with head, tail or grep."
         yield Suggestion("bash-results", f"Bash results using {tokens_label(shell)}", "warning", advice, shell // 2)
 
     repeated = report.conversation.repeated_reads if report.conversation else ()
     again = f" Read more than once: {listed((read.file for read in repeated), most=3)}." if repeated else ""
-    if _is_over(tokens := traffic.read_calls + traffic.read_results, report, percent=15, least=10_000):
+    if _is_over(
+        tokens := traffic.calls_by_role["read"] + traffic.results_by_role["read"], report, percent=15, least=10_000
+    ):
         code, title, advice = "read-results", "Read results", "Read only the part of a file that is needed."
-    elif _is_over(tokens := traffic.read_results, report, percent=5, least=10_000):
+    elif _is_over(tokens := traffic.results_by_role["read"], report, percent=5, least=10_000):
         code, title, advice = "file-reads", "File reads", "Do not read whole files again."
     else:
         return

@@ -1,5 +1,6 @@
 """Messages reduced to what they cost, so that a conversation of any length is measured without holding its text."""
 
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -7,18 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from lsp_server.compaction.actions import shell_actions
 from lsp_server.conversation.cost import call_cost, message_cost, result_cost
 from lsp_server.conversation.messages import Message, ToolCall
 from lsp_server.conversation.parsing import parse_messages
-from lsp_server.conversation.tools import ToolRole, paths_of, tool_role
+from lsp_server.conversation.tools import ToolRole, command_of, paths_of, tool_role
 from lsp_server.errors import TareError
 from lsp_server.tokens.models import Model
 
 Key = TypeVar("Key")
 
+_PRINTS_FILE = re.compile(r"\b(?:cat|sed|nl) ")
+
 
 class CallWeight(NamedTuple):
-    id: str
+    id: int  # a hash, in under half the room
     name: str
     role: ToolRole
     file: str  # that it reads
@@ -29,7 +33,7 @@ class Weight(NamedTuple):
     author: Literal["system", "user", "injected", "assistant", "tool"]
     tokens: int  # calls and results included
     calls: tuple[CallWeight, ...]
-    results: tuple[tuple[str, int], ...]  # call id, tokens
+    results: tuple[tuple[int, int], ...]  # call id, tokens
     reported: int | None  # the provider's count of the request that this message answers
 
 
@@ -37,7 +41,7 @@ class Weight(NamedTuple):
 class History:
     """A conversation as the model receives it."""
 
-    weights: Sequence[Weight] = ()
+    weights: Iterable[Weight] = ()  # gone through once
     reported: int | None = None  # the provider's count of the latest request
     session_id: str | None = None
     path: Path | None = None
@@ -67,7 +71,7 @@ def history_of_passed(data: Any, model: Model, *, reported: int | None = None) -
 
 def weigh(message: Message, model: Model, reported: int | None = None) -> Weight:
     calls = tuple(_weigh_call(call, model) for call in message.calls)
-    results = tuple((result.call_id, result_cost(result, model)) for result in message.results)
+    results = tuple((hash(result.call_id), result_cost(result, model)) for result in message.results)
     words = Message(message.role, message.text, thinking=message.thinking, images=message.images)
     tokens = message_cost(words, model) + sum(call.tokens for call in calls) + sum(cost for _, cost in results)
     return Weight("injected" if message.injected else message.role, tokens, calls, results, reported)
@@ -75,8 +79,15 @@ def weigh(message: Message, model: Model, reported: int | None = None) -> Weight
 
 def _weigh_call(call: ToolCall, model: Model) -> CallWeight:
     role = tool_role(call)
-    file = ", ".join(paths_of(call)) if role == "read" else ""
-    return CallWeight(call.id, sys.intern(call.name), role, file, call_cost(call, model))
+    file = ", ".join(path.removeprefix("./") for path in _files_read(call, role))
+    return CallWeight(hash(call.id), sys.intern(call.name), role, file, call_cost(call, model))
+
+
+def _files_read(call: ToolCall, role: ToolRole) -> Sequence[str]:
+    if role == "shell" and _PRINTS_FILE.search(call.arguments):  # some agents have no other way to read
+        actions, only_looks = shell_actions(command_of(call) or "", str(call.input.get("workdir") or ""))
+        return [action.path for action in actions if only_looks and action.kind == "read"]
+    return paths_of(call) if role == "read" else ()
 
 
 class _Weighed(NamedTuple):
@@ -85,16 +96,19 @@ class _Weighed(NamedTuple):
     weights: tuple[Weight, ...]
 
 
+_MOST_REMEMBERED = 50_000  # messages: more than any window holds
 _recent: deque[_Weighed] = deque(maxlen=3)
 
 
 def weigh_growing(
     keys: Sequence[Key], model: Model, weigh_all: Callable[[Sequence[Key]], Iterable[Weight]], *, origin: object = None
-) -> tuple[Weight, ...]:
+) -> Iterable[Weight]:
     """One weight a key. A conversation changes near its end, so what starts as a recent one did is not counted again.
 
     Equal keys of one `origin` must stand for equal messages.
     """
+    if len(keys) > _MOST_REMEMBERED:
+        return weigh_all(keys)
     scope = (model.tokenizer, origin)
     known: tuple[Weight, ...] = ()
     for earlier in tuple(_recent):

@@ -67,9 +67,9 @@ class Activity:
     opening: int = 0  # the smallest request, which is little more than the fixed cost
 
     def add_request(self, model: str, billed: Billed) -> None:
-        self.opening = min(self.opening or billed.total, billed.total or self.opening)
-        cached = min(1, billed.cached / (self.opening or 1))
-        written = min(1 - cached, billed.written / (self.opening or 1))
+        self.opening = min(self.opening or billed.total, billed.total)
+        cached = min(1, billed.cached / self.opening)
+        written = min(1 - cached, billed.written / self.opening)
         shares: dict[Rate, float] = {"plain": 1 - cached - written, "cache read": cached}
         shares["cache write 1h" if billed.for_an_hour else "cache write"] = written
         rates = self.requests.setdefault(model if _is_name(model) else "", {})

@@ -1,13 +1,13 @@
 """Claude Code's files, and Verboo Code's and Qoder's, which share the format: a tree of records linked by parent."""
 
 import re
-from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from lsp_server.conversation.messages import Message
 from lsp_server.conversation.parsing import parse_message
 from lsp_server.conversation.saved.activity import Billed
-from lsp_server.conversation.saved.replay import Author, Entry, Record, Replay, is_wrapped, string
+from lsp_server.conversation.saved.replay import MOST_PIECES, Author, Entry, Record, Replay, is_wrapped, string
 
 _LINKED = ("user", "assistant", "attachment", "system")
 _BOOKKEEPING = re.compile(
@@ -26,13 +26,20 @@ _NEVER_SHORTENED = ("Agent", "Task", "Skill", "TodoWrite", "ToolSearch", "AskUse
 _LISTED_NAME = re.compile(r"^- (\S+?):?(?: |$)", re.MULTILINE)
 
 
+@dataclass(slots=True)
+class _Reply:
+    """Each block of a reply has a line of its own, which repeats its usage. Each result hangs from its call's line."""
+
+    offset: int
+    entries: tuple[Entry, ...]  # the reply, then its results
+
+
 class _Node(NamedTuple):
     offset: int
     parent: int | None  # ids are held as hashes, in a third of the room
     previous: int | None  # in the file: it stands in for a parent whose line is damaged
     author: Author | Literal["boundary"] | None  # None: nothing of it is sent
-    reply: int = 0  # the offset of the first line of the reply that it is a line of
-    reported: int | None = None
+    reply: _Reply | None = None  # that it is a line or a result of
 
 
 class _Preserved(NamedTuple):
@@ -49,8 +56,9 @@ class ClaudeReplay(Replay):
         super().__init__()
         self._nodes: dict[int, _Node] = {}
         self._leaf: int | None = None
+        self._is_subagent = False
         self._preserved: dict[int, _Preserved] = {}  # by the offset of their boundary
-        self._reply: tuple[object, int, bool] = (None, 0, False)  # its id, its offset, whether it has been billed
+        self._reply: tuple[object, _Reply] | None = None  # the latest, with its message id
         self._kept_calls: set[str] = set()
 
     @staticmethod
@@ -71,27 +79,34 @@ class ClaudeReplay(Replay):
         key, aside = hash(record["uuid"]), bool(record.get("isSidechain"))
         if self._leaf is None and is_leaf:
             self._start(record)
-        if aside and not self.is_subagent:  # older versions wrote a subagent's records among its parent's
+        if aside and not self._is_subagent:  # older versions wrote a subagent's records among its parent's
             self._author(record)
             return
         if key in self._nodes:  # written again on a resume
             return
         parent = None if record.get("parentUuid") is None else hash(record["parentUuid"])
-        node = _Node(offset, parent, None if record.get("isCompactSummary") else self._leaf, self._author(record))
-        if node.author == "assistant":
-            node = self._in_reply(node, record["message"])
-        elif node.author == "prompt":
-            self._reply = (None, 0, False)
-        elif node.author == "boundary":
+        parent = self._leaf if parent == self._leaf else parent  # one object for both
+        author, reply = self._author(record), None
+        if author == "assistant":
+            reply = self._add_line(record["message"], offset)
+        elif author == "result" or author == "kept result":
+            if (asker := self._nodes.get(parent or 0)) and (reply := asker.reply) and len(reply.entries) < MOST_PIECES:
+                reply.entries += (Entry(author, ((offset,),)),)
+            else:
+                reply = None
+        elif author == "prompt":
+            self._reply = None
+        elif author == "boundary":
             self.compactions += 1
+            self._reply = None
             self._preserve(offset, record.get("compactMetadata") or {})
-        self._nodes[key] = node
+        self._nodes[key] = _Node(offset, parent, None if record.get("isCompactSummary") else self._leaf, author, reply)
         if is_leaf:
             self._leaf = key
 
     def _start(self, record: Record) -> None:
         self.id, self.folder = string(record.get("sessionId")), string(record.get("cwd"))
-        self.is_subagent = bool(record.get("isSidechain"))
+        self._is_subagent = bool(record.get("isSidechain"))
         # The three agents write alike, and the first two into one folder. Their version numbers have never met.
         version = string(record.get("version"))
         self.agent = "verboo" if re.match(r"0\.(?!2\.)", version) else "qoder" if version[:4] == "1.1." else "claude"
@@ -129,19 +144,19 @@ class ClaudeReplay(Replay):
             return None
         return "prompt" if kind == "queued_command" and attachment.get("commandMode") == "prompt" else "injected"
 
-    def _in_reply(self, node: _Node, message: Record) -> _Node:
-        """Each block of a reply has a line of its own, and all of them repeat its usage."""
-        name, first, counted = self._reply
-        if name is None or name != message.get("id"):
-            first, counted = node.offset, False
-        billed = Billed.of(message.get("usage"))
+    def _add_line(self, message: Record, offset: int) -> _Reply:
+        name, reply = self._reply or (None, None)
+        if not reply or name is None or name != message.get("id") or len(reply.entries[0].places) == MOST_PIECES:
+            reply = _Reply(offset, (Entry("assistant", ()),))
+            self._reply = (message.get("id"), reply)
+        whole, billed = reply.entries[0], Billed.of(message.get("usage"))
         if (model := string(message.get("model"))) != "<synthetic>":
             self.model = model or self.model
-            if not counted and (billed.total or message.get("stop_reason")):
+            if billed.total and not whole.reported:
                 self.activity.add_request(model, billed)
-                counted = True
-        self._reply = (message.get("id"), first, counted)
-        return node._replace(reply=first, reported=billed.total or None)
+        whole = Entry("assistant", (*whole.places, (offset,)), billed.total or whole.reported)
+        reply.entries = (whole, *reply.entries[1:])
+        return reply
 
     def _preserve(self, boundary: int, metadata: Record) -> None:
         if listed := metadata.get("preservedMessages"):
@@ -169,38 +184,19 @@ class ClaudeReplay(Replay):
             place = keys.index(preserved.anchor) + 1 if preserved.anchor in keys else 1
             keys[place:place] = [key for key in preserved.keys if key in self._nodes]
 
-        # Parallel calls fork the tree: each result hangs from its own call, and the chain runs through one of them.
-        members: defaultdict[int, list[_Node]] = defaultdict(list)
-        for node in self._nodes.values():
-            if node.author == "assistant":
-                members[node.reply].append(node)
-        answers = self._answers()
         entries: list[Entry] = []
-        placed: set[int] = set()
+        placed = None
         for node in map(self._nodes.__getitem__, keys):
-            if node.offset in placed or node.author is None or node.author == "boundary":
-                continue
-            following = [node]
-            if node.author == "assistant":
-                lines, following = members[node.reply], answers.get(node.reply, [])
-                placed.update(line.offset for line in lines)
+            if node.reply is None:
+                if node.author is not None and node.author != "boundary":
+                    entries.append(Entry(node.author, ((node.offset,),)))
+            elif node.reply is not placed:
+                # Parallel calls fork the tree, and the chain runs through only one of them. The reply has them all.
+                placed, reply = node.reply, node.reply.entries
                 # A preserved reply still bears the size of the conversation before it was compacted.
-                sizes = [line.reported for line in lines if line.reported and (line.offset >= start or not preserved)]
-                entries.append(Entry("assistant", tuple((line.offset,) for line in lines), max(sizes, default=None)))
-            for each in following:
-                if each.offset not in placed and each.author is not None and each.author != "boundary":
-                    placed.add(each.offset)
-                    entries.append(Entry(each.author, ((each.offset,),)))
+                is_stale = preserved and node.reply.offset < start
+                entries += (reply[0]._replace(reported=None), *reply[1:]) if is_stale else reply
         return entries
-
-    def _answers(self) -> dict[int, list[_Node]]:
-        """The results of each reply's calls."""
-        answers: defaultdict[int, list[_Node]] = defaultdict(list)
-        for node in self._nodes.values():
-            parent = self._nodes.get(node.parent or 0) if node.author in ("result", "kept result") else None
-            if parent and parent.author == "assistant":
-                answers[parent.reply].append(node)
-        return answers
 
     @staticmethod
     def message(item: Any, author: Author) -> Message:

@@ -6,7 +6,7 @@ from typing import Any
 from lsp_server.conversation.messages import Message, ToolCall, ToolResult, compact_json
 from lsp_server.conversation.parsing import parse_message
 from lsp_server.conversation.saved.activity import Billed, count_in
-from lsp_server.conversation.saved.replay import Author, Entry, Place, Record, Replay, is_wrapped, string
+from lsp_server.conversation.saved.replay import MOST_PIECES, Author, Entry, Place, Record, Replay, is_wrapped, string
 
 _REPEATS = ("world_state", "token_usage_record")
 _UNREADABLE_ITEMS = ("additional_tools", "reasoning", "compaction", "compaction_summary", "ghost_snapshot")
@@ -64,7 +64,13 @@ class CodexReplay(Replay):
         author = _author(item, message, summary)
         self.notice(message, author)
         last = self._entries[-1] if self._entries else None
-        if author == "assistant" and last and last.author == author and not last.reported and len(last.places) < 100:
+        if (
+            author == "assistant"
+            and last
+            and last.author == author
+            and not last.reported
+            and len(last.places) < MOST_PIECES
+        ):
             self._entries[-1] = last._replace(places=(*last.places, place))
         else:
             self._entries.append(Entry(author, (place,), most_chars=_OUTPUT_CHARS if message.results else None))
@@ -96,7 +102,7 @@ class CodexReplay(Replay):
                 self._report(billed.total)
 
     def _report(self, tokens: int) -> None:
-        for place in range(len(self._entries) - 1, max(-1, len(self._entries) - 200), -1):
+        for place in range(len(self._entries) - 1, max(-1, len(self._entries) - MOST_PIECES), -1):
             if self._entries[place].author == "assistant":
                 self._entries[place] = self._entries[place]._replace(reported=tokens)
                 return

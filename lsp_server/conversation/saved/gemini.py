@@ -14,8 +14,8 @@ class _Item(NamedTuple):
     author: Author | None  # None: it is not part of the conversation
     place: Place
     reported: int | None
-    results: tuple[tuple[str, Place], ...]  # saved beside its calls, by call id
-    answers: tuple[str, ...]  # the ids of the calls whose results it sends
+    results: tuple[tuple[int, Place], ...]  # saved beside its calls, by call id
+    answers: tuple[int, ...]  # the hashed ids of the calls whose results it sends
 
 
 class GeminiReplay(Replay):
@@ -66,7 +66,7 @@ class GeminiReplay(Replay):
             self._billed.add(hash(record["id"]))
             self.activity.add_request(self.model, billed)
         results = tuple(
-            (string(call.get("id")), (*place, "toolCalls", index, "result"))
+            (hash(string(call.get("id"))), (*place, "toolCalls", index, "result"))
             for index, call in enumerate(record.get("toolCalls") or ())
             if isinstance(call.get("result"), list) and self.message(call["result"], "result").results
         )
@@ -83,7 +83,7 @@ class GeminiReplay(Replay):
         elif message.text.lstrip().startswith("<state_snapshot>"):
             author = "injected" if author == "prompt" else author
         self.notice(message, author)
-        return _Item(author, place, None, (), tuple(result.call_id for result in message.results))
+        return _Item(author, place, None, (), tuple(hash(result.call_id) for result in message.results))
 
     def _patch(self, patch: Record, offset: int) -> None:
         for index, update in enumerate(patch.get("updates") or ()):

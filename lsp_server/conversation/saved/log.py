@@ -84,16 +84,21 @@ class Log:
         start = file.read(4096)
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in start[:2]:
             raise TareError(f"{path} is not UTF-8. Save it as UTF-8, as agents do.")
-        start = start.removeprefix(codecs.BOM_UTF8).lstrip()
-        if start[:1] != b"[" and start.partition(b"\n")[0].strip() != b"{" and b'"messages"' not in start[:20]:
+        first_line, has_more, _ = start.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")
+        if not has_more or not first_line.rstrip().endswith((b"[", b"{", b",")):
             return
+        is_sure = first_line.strip() in (b"[", b"{")  # or else a first record that is cut short
         if file.seek(0, os.SEEK_END) >= RECORD_BYTES:
-            raise TareError(f"{path} is one JSON value over the limit of {RECORD_BYTES // 2**20} MiB.")
+            if is_sure:
+                raise TareError(f"{path} is one JSON value over the limit of {RECORD_BYTES // 2**20} MiB.")
+            return
         file.seek(0)
         try:
             _record(text := file.read())
-        except WRONG_DATA:
-            return  # lines after all, or damaged
+        except WRONG_DATA as error:
+            if is_sure:
+                raise TareError(f"{path} is not valid JSON: {error}.") from None
+            return
         self.is_document, self._end = True, len(text)
         self._take(text, is_whole=True)
 
@@ -102,10 +107,10 @@ class Log:
         record = None
         try:
             record = _record(line)
-            if self.replay is None:
-                self.replay = next((kind() for kind in _FORMATS if kind.claims(record)), None)
-            if self.replay and (kind := self.replay.take(record, 0 if self.is_document else self._end)) is not None:
+            replay = self.replay or next((kind() for kind in _FORMATS if kind.claims(record)), None)
+            if replay and (kind := replay.take(record, 0 if self.is_document else self._end)) is not None:
                 self._unknown[kind[:40] if len(self._unknown) < 100 else "others"] += 1
+            self.replay = replay  # only a sound record settles the format
         except WRONG_DATA as error:
             if record is None and not is_whole:
                 return False

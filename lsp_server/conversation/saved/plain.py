@@ -3,7 +3,7 @@
 from typing import Any
 
 from lsp_server.conversation.messages import Message
-from lsp_server.conversation.parsing import parse_message, parse_messages
+from lsp_server.conversation.parsing import parse_message, parse_messages, parse_tools
 from lsp_server.conversation.saved.activity import Billed
 from lsp_server.conversation.saved.replay import Author, Entry, Place, Record, Replay, string
 
@@ -17,7 +17,7 @@ class PlainReplay(Replay):
 
     @staticmethod
     def claims(record: Record) -> bool:
-        return "role" in record or isinstance(record.get("messages"), list)
+        return "role" in record or bool(record.get("messages"))
 
     def take(self, record: Record, offset: int) -> str | None:
         self.model = string(record.get("model")) or self.model
@@ -25,6 +25,7 @@ class PlainReplay(Replay):
             self._add(parse_message(record), (offset,))
         elif "messages" in record:
             messages, self._entries = parse_messages(record["messages"]).messages, []
+            self.tools = parse_tools(record.get("tools") or [])
             if record.get("system"):
                 self._add(self.message(record["system"], "system"), (offset, "system"))
             for index, message in enumerate(messages):

@@ -8,13 +8,12 @@ import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from lsp_server.conversation.messages import Conversation, Message, ToolDefinition
-from lsp_server.conversation.parsing import parse_tools
 from lsp_server.conversation.saved.activity import Activity
 from lsp_server.conversation.saved.log import WRONG_DATA, Log
-from lsp_server.conversation.saved.replay import Entry, Replay
+from lsp_server.conversation.saved.replay import Author, Entry, Replay
 from lsp_server.conversation.writing import with_result_texts
 from lsp_server.errors import TareError
 
@@ -52,17 +51,24 @@ class Saved:
     def messages(self, entries: Iterable[Entry]) -> Iterator[Message]:
         """Read from the file one at a time."""
         with _opened(self.path) as file:
-            # Several messages may lie in one line, and a patched message in another than its neighbours.
-            record = functools.lru_cache(maxsize=2)(lambda offset: self.log.record(file, offset))
-            for entry in entries:
-                try:
-                    items = (functools.reduce(operator.getitem, keys, record(at)) for at, *keys in entry.places)
-                    message = _joined([self.replay.message(item, entry.author) for item in items], entry)
-                except WRONG_DATA:
-                    with _lock:
-                        _logs.pop(self.path, None)
-                    raise TareError(f"{self.path} was rewritten while it was being read. Try again.") from None
-                yield _cut(message, entry.most_chars)
+            # A line that holds a list of messages is parsed once for all of them.
+            shared = functools.lru_cache(maxsize=2)(functools.partial(self.log.record, file))
+
+            def piece(author: Author, offset: int, *keys: Any) -> Message:
+                record = shared(offset) if keys[1:] else self.log.record(file, offset)
+                message = self.replay.message(functools.reduce(operator.getitem, keys, record), author)
+                # An agent's message is written in whichever shape is asked for, and a client's goes back as it came.
+                return dataclasses.replace(message, raw=None) if self.agent and message.raw else message
+
+            try:
+                for entry in entries:
+                    yield _cut(
+                        _joined([piece(entry.author, *place) for place in entry.places], entry), entry.most_chars
+                    )
+            except WRONG_DATA:
+                with _lock:
+                    _logs.pop(self.path, None)
+                raise TareError(f"{self.path} was rewritten while it was being read. Try again.") from None
 
 
 def read_saved(path: Path) -> Saved:
@@ -84,7 +90,7 @@ def read_saved(path: Path) -> Saved:
             window=replay.window,
             title=replay.title,
             entries=tuple(replay.entries()),
-            tools=parse_tools(log.record(file, 0).get("tools") or []) if log.is_document else (),
+            tools=replay.tools,
             compactions=replay.compactions,
             skipped=log.skipped,
             log=log,
@@ -107,8 +113,8 @@ def _agent(replay: Replay, path: Path) -> str | None:
 
 
 def _replay_of(log: Log, path: Path) -> Replay:
-    if log.is_document and log.fault:
-        raise TareError(f"{path}: {log.fault}")
+    if log.replay is None and log.fault:
+        raise TareError(f"{path} holds no conversation that can be read: {log.fault}")
     if log.replay is None:
         raise TareError(
             f"{path} holds no conversation. Give a file that Claude Code, Verboo Code, Qoder, Codex or Gemini CLI "
@@ -129,7 +135,8 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _joined(pieces: list[Message], entry: Entry) -> Message:
-    """Without `raw`, so that it is written in whichever shape is asked for."""
+    if len(pieces) == 1 and entry.author != "injected":
+        return pieces[0]
     return dataclasses.replace(
         pieces[0],
         text="\n".join(piece.text for piece in pieces if piece.text),
@@ -137,7 +144,6 @@ def _joined(pieces: list[Message], entry: Entry) -> Message:
         calls=tuple(call for piece in pieces for call in piece.calls),
         images=sum(piece.images for piece in pieces),
         injected=entry.author == "injected",
-        raw=None,
     )
 
 

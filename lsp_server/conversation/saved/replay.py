@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, Literal, NamedTuple
 
-from lsp_server.conversation.messages import Message
+from lsp_server.conversation.messages import Message, ToolDefinition
 from lsp_server.conversation.saved.activity import Activity
 
 Record = dict[str, Any]
@@ -11,6 +11,7 @@ Place = tuple[Any, ...]  # the offset of a line, then the keys that lead to an i
 # `prompt` is the user's own words. A `kept result` is one that agents do not shorten as it grows old.
 Author = Literal["prompt", "injected", "assistant", "result", "kept result", "system"]
 
+MOST_PIECES = 200  # of one reply; past that it is taken as two, which keeps the work linear
 _TITLE_CHARS = 300
 
 
@@ -31,8 +32,8 @@ class Replay(ABC):
     def __init__(self) -> None:
         self.id = self.folder = self.model = self.title = ""
         self.window: int | None = None
+        self.tools: tuple[ToolDefinition, ...] = ()
         self.compactions = 0
-        self.is_subagent = False
         self.activity = Activity()
 
     @staticmethod
