@@ -39,6 +39,7 @@ SHARES = {
     note.NAMES: 0.12,
 }
 _SMALL_BUDGET = 600  # tokens; below it the header is short, and lists get more than their share
+_MOST_NAME_TOKENS = 1200  # a longer list is noise
 _CHARACTERS_PER_TOKEN = 3  # only to size a quote before it is counted
 
 
@@ -153,9 +154,10 @@ class _Draft:
             missing = [name for name in names[: self.budget] if not (name in shown if "/" in name else name in words)]
             self._take(note.NAMES, missing, note.names_section, room)
 
-        keep_names(min(self._share(note.NAMES), self.left // 3))
+        share = min(self._share(note.NAMES), _MOST_NAME_TOKENS)
+        keep_names(min(share, self.left // 3))
         self._take(note.CODE, code, note.code_section, self.left)
-        keep_names(self._share(note.NAMES, 2))
+        keep_names(share)
 
     def _assemble(self, *, has_old: bool) -> tuple[Message, ...]:
         recent = messages_of(self.recent)

@@ -1,5 +1,6 @@
 """The older part of a conversation as the user's own messages, each with the end of the assistant's turn."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -71,14 +72,19 @@ def shortened(request: Message, size: int) -> Message:
     if len(text) > max(size, opening) + 40:
         start = clip(text, max(opening, size * 3 // 5)).removesuffix(WORK_LEFT_OUT).rstrip()
         rest = text[text.index(start) + len(start) :] if start in text else text
-        rules = dict.fromkeys(found for found in sentences(rest[:20_000]) if len(found) < 300 and _RULE.search(found))
-        middle = clip(GAP.join(rules), size // 5) if size > 2 * opening else ""
+        middle = clip(GAP.join(_rules_in(rest)), size // 5) if size > 2 * opening else ""
         end_size = size - len(start) - len(middle)
         end = clip(rest, end_size, end_share=1).removeprefix(WORK_LEFT_OUT) if end_size > 30 else ""
         text = GAP.join(part.strip() for part in (start, middle, end) if part) + ("" if end else GAP.rstrip())
     if request.images:
         text = f"{text}\n[Attachments left out: {request.images}]".strip()
     return request if text == request.text else Message("user", text)
+
+
+def _rules_in(text: str) -> list[str]:
+    places = itertools.islice(_RULE.finditer(text), 20)
+    around = (text[max(0, place.start() - 300) : place.end() + 300] for place in places)
+    return list(dict.fromkeys(s for part in around for s in sentences(part) if len(s) < 250 and _RULE.search(s)))
 
 
 def _opening(text: str) -> int:

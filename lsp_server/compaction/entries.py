@@ -13,11 +13,12 @@ from lsp_server.wording import plural
 
 _CONCLUSION = re.compile(
     r"\b(?:because|deci[ds]|instead|root cause|caused by|(?:issue|problem|bug|fix|solution|reason|cause) (?:is|was)"
-    r"|turns out|rather than|chose|must|cannot|can't|doesn't|should|needs? to|won't)|因为|决定|原因|決定|理由|때문|결정",
+    r"|turns out|rather than|chose|must|cannot|can't|doesn't|should|needs? to|won't)"
+    r"|因为|决定|原因|決定|理由|때문|결정",
     re.IGNORECASE,
 )
 _SMALL_TALK = re.compile(
-    r"(?:\W*(?:now|next|first|finally|so|ok|okay)\W+)?(?:let me|let's|I'll|I will)\b|#|\W*\w+!$", re.I
+    r"(?:\W*(?:now|next|first|finally|so|ok|okay)\W+)?(?:let me|let's|I'll|I will)\b|#|\W*\w+!$|Now I need to", re.I
 )
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _MOST_ERRORS = 3
@@ -82,7 +83,7 @@ def read_files(history: History) -> list[Entry]:
 
 
 def open_errors(history: History, size: int, shown: Callable[[str], bool]) -> list[Entry]:
-    entries = []
+    entries: list[Entry] = []
     for attempt in _open(history):
         changes = sum(file.changed_at > attempt.at for file in history.files.all)
         since = f", and {plural(changes, 'file')} changed since" if changes else ""

@@ -52,6 +52,7 @@ def ranked_excerpts(history: History, focus: Focus) -> list[tuple[Excerpt, float
         edited = [_fade(history.now - max(line.edited_at for line in piece.lines), 12) for piece in pieces]
         blamed = [_fade(history.now - max(line.blamed_at for line in piece.lines), 6) for piece in pieces]
         around = [1.8 * a + 0.5 * b + 1.9 * c for a, b, c in zip(named, edited, blamed, strict=True)]
+        own = []
         for index, piece in enumerate(pieces):
             near = around[max(0, index - 2) : index + 3]
             worth = (
@@ -62,7 +63,10 @@ def ranked_excerpts(history: History, focus: Focus) -> list[tuple[Excerpt, float
                 + 0.5 * requested.get(piece.owner, 0)
                 + _FOCUS_WEIGHT * math.fsum(focus_weights[term] for term in wanted[id(piece)])
             )
-            ranked.append((piece, worth))
+            own.append((piece, worth))
+        # The more of a file is shown, the more another file deserves its turn.
+        own.sort(key=lambda pair: -pair[1])
+        ranked += [(piece, worth - 0.25 * math.log1p(rank / 3)) for rank, (piece, worth) in enumerate(own)]
     return sorted(ranked, key=lambda pair: -pair[1])
 
 

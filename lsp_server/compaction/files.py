@@ -10,6 +10,9 @@ from lsp_server.compaction.listings import Listing
 NEVER = -(10**6)
 _LAST_LINE = 50_000  # of a file; what lies beyond is kept without its line numbers
 _DISTINCTIVE = 20  # characters that let a line tell where a listing belongs
+_LAST_SHIFT = 60  # lines; further off, it is more likely a like line in another place
+_FILES_WITH_TEXT = 200  # the most recently used; older ones are only listed
+_LOOSE_PASSAGES = 40  # of one file
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 
 
@@ -79,7 +82,7 @@ class File:
         if found := self._find("\n".join(texts)):
             lines, first, last = found[:3]
             return [line for line in lines[first : last + 1] if line]
-        self.loose.append([Line(text) for text in texts])
+        self.loose = [*self.loose[-_LOOSE_PASSAGES:], [Line(text) for text in texts]]
         return self.loose[-1]
 
     def replace(self, old: str, new: str, *, everywhere: bool = False) -> list[Line]:
@@ -140,51 +143,62 @@ class File:
             if texts.count(text) == 1:
                 shift = number - 1 - texts.index(text)
                 start = min(listing) - 1
-                if shift > 0 and shift < _LAST_SHIFT:
+                if 0 < shift < _LAST_SHIFT:
                     self.lines[max(0, start - shift) : max(0, start - shift)] = [None] * shift
-                elif shift < 0 and -shift < _LAST_SHIFT:
+                elif 0 < -shift < _LAST_SHIFT:
                     del self.lines[start : start - shift]
                 return
-
-
-_LAST_SHIFT = 60  # further off, it is more likely a like line in another place
 
 
 class Files:
     """The files of a conversation, which spells one path now in full and now from a working folder."""
 
     def __init__(self) -> None:
-        self._by_spelling: dict[str, File] = {}
-        self._by_name: dict[str, list[File]] = {}
         self.all: list[File] = []
+        self._by_spelling: dict[str, File] = {}
+        self._by_ending: dict[str, list[str]] = {}  # full paths
+        self._full_paths: list[str] = []
+        self._with_text: dict[int, File] = {}
 
     def at(self, path: str) -> File:
-        file = self.find(path)
+        normal, file = _normal(path), self.find(path)
         if not file:
-            file = File(path)
-            self.all.append(file)
-            self._by_name.setdefault(posixpath.basename(_normal(path)), []).append(file)
-        elif _ABSOLUTE.match(_normal(path)):
+            self.all.append(file := File(path))
+        if _ABSOLUTE.match(normal) and normal not in self._by_spelling:
             file.path = path
-        self._by_spelling[_normal(path)] = file
+            self._full_paths.append(normal)
+            for ending in _endings(normal):
+                self._by_ending.setdefault(ending, []).append(normal)
+        self._by_spelling[normal] = file
+        if len(self._with_text) >= 2 * _FILES_WITH_TEXT:
+            for old in sorted(self._with_text.values(), key=lambda file: file.touched_at)[:_FILES_WITH_TEXT]:
+                self._with_text.pop(id(old)).forget_text()
+        self._with_text[id(file)] = file
         return file
 
     def find(self, path: str) -> File | None:
         path = _normal(path)
         if file := self._by_spelling.get(path):
             return file
-        alike = [
-            file for file in self._by_name.get(posixpath.basename(path), ()) if self._same(path, _normal(file.path))
-        ]
-        return min(alike, key=lambda file: len(file.path), default=None)
+        if _ABSOLUTE.match(path):
+            known = ((ending, self._by_spelling.get(ending)) for ending in _endings(path))
+            alike = [
+                f for ending, f in known if f and not _ABSOLUTE.match(_normal(f.path)) and self._in_work(path, ending)
+            ]
+            return alike[0] if alike else None
+        fulls = [full for full in self._by_ending.get(path, [])[-20:] if self._in_work(full, path)]
+        return self._by_spelling[min(fulls, key=len)] if fulls else None
 
-    def _same(self, one: str, other: str) -> bool:
-        short, full = sorted((one, other), key=len)
-        if not _ABSOLUTE.match(full) or _ABSOLUTE.match(short) or not full.endswith("/" + short):
-            return False
-        # The folder that `short` starts from must hold the work, or `util.py` would pass for any `util.py`.
-        placed = [path for file in self.all[-20:] if _ABSOLUTE.match(path := _normal(file.path))]
-        return 2 * sum(path.startswith(full.removesuffix(short)) for path in placed) > len(placed) or not placed
+    def _in_work(self, full: str, ending: str) -> bool:
+        """The folder that `ending` starts from must hold the work, or `util.py` would pass for any `util.py`."""
+        recent = self._full_paths[-20:]
+        return not recent or 2 * sum(path.startswith(full.removesuffix(ending)) for path in recent) > len(recent)
+
+
+def _endings(path: str) -> list[str]:
+    """The longest first."""
+    parts = path.split("/")[1:][-12:]
+    return ["/".join(parts[index:]) for index in range(len(parts))]
 
 
 def _normal(path: str) -> str:

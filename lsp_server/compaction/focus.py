@@ -57,7 +57,7 @@ class Focus:
             found, passage = matches[sentence]
             return _TRUST[passage.voice] * math.fsum(weights[term] for term in found)
 
-        waiting = sorted(reversed(matches), key=worth, reverse=True)[: most * 10]
+        waiting = sorted(matches, key=worth)[::-1][: most * 10]
         least = 0.3 * worth(waiting[0]) if waiting else 0
         waiting = [sentence for sentence in waiting if worth(sentence) >= least]
         quotes: list[Passage] = []

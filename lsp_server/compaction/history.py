@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from lsp_server.compaction import listings
-from lsp_server.compaction.actions import Action, file_actions, shell_actions
 from lsp_server.compaction.files import File, Files, Line
 from lsp_server.compaction.fitting import one_line
 from lsp_server.compaction.outputs import Output, output_of
 from lsp_server.compaction.steps import NO_RESULT
 from lsp_server.conversation import tools
+from lsp_server.conversation.actions import Action, file_actions, shell_actions
 from lsp_server.conversation.clearing import CLEARED
 from lsp_server.conversation.messages import ToolCall, ToolResult
-from lsp_server.conversation.secrets import holds_keys, strings_in
+from lsp_server.conversation.secrets import strings_in
 
 Voice = Literal["user", "assistant", "call", "output"]
 _SCRIPTED_COMMAND = re.compile(r'\bcmd"?: ?("(?:[^"\\]|\\.)*")')  # a command inside the script of Codex's code mode
@@ -91,8 +91,6 @@ class History:
             if not broken or not (is_patch or action.kind == "read"):
                 self._apply(action, output)
         self.hear("call", command)
-        if any(holds_keys(word.strip("'\"")) for word in command[:500].split()) or _shows_environment(command):
-            output = Output("", output.exit_code, output.is_error)
         if not (only_looks and any(action.line for action in actions)):
             self.hear("output", output.text, one_line(command, 60) or call.name)
         if not only_looks and command and (broken or not is_patch) and output.text != CLEARED:
@@ -176,14 +174,6 @@ def _command(call: ToolCall) -> str:
         except ValueError:
             return command
     return command
-
-
-def _shows_environment(command: str) -> bool:
-    return bool(
-        re.search(
-            r"(?:^|[;&|] ?)(?:printenv\b|(?:env|set|export -p) ?(?:$|[|;&]))|auth (?:print-\S+|token)", command[:500]
-        )
-    )
 
 
 def _essence(command: str) -> str:

@@ -8,6 +8,7 @@ Listing = dict[int, str]  # by line number
 _NUMBERED = re.compile(r"^ *L?(\d{1,6})(→|\t| ?\| ?|:|\. | |$)(.*)", re.MULTILINE)
 _HIT = re.compile(r"^(?:([^\s:]{1,300}?\.\w{1,8})[:-])?(\d{1,6})[:-](.*)", re.MULTILINE)
 _PLACE = re.compile(r'(?<![^\s"\'(\[])([\w./\\-]{1,300}\.\w{1,8})(?:", line |:|\()(\d{1,6})\b')
+_MOST_FILES = 30  # a search that finds more says little about any of them
 _ELIDED = re.compile(r"\.\.\. eliding lines|<response clipped>")
 
 
@@ -36,7 +37,7 @@ def search_hits(text: str, searched: str | None) -> dict[str, Listing]:
     """grep's `path:12:text`, or its `12:text` when only the file `searched` was."""
     hits: dict[str, Listing] = {}
     for path, number, line in _HIT.findall(text):
-        if path := path or searched:
+        if (path := path or searched) and (path in hits or len(hits) < _MOST_FILES):
             hits.setdefault(path, {})[int(number)] = line
     return hits
 

@@ -1,4 +1,4 @@
-"""The hand-over note: how it is laid out, and how it is read back, so that compacting again loses nothing by accident."""
+"""The hand-over note: its layout, and reading it back so that compacting again loses nothing by accident."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from lsp_server.compaction.files import File
 from lsp_server.compaction.fitting import fenced
 from lsp_server.compaction.history import History
 from lsp_server.compaction.listings import plain_lines
+from lsp_server.compaction.names import words_in
 from lsp_server.compaction.outputs import Output
 from lsp_server.conversation.messages import Message
 from lsp_server.wording import plural
@@ -30,7 +31,7 @@ NAMES = "Other paths and names seen"
 _ORDER = (SUMMARY, FOCUS, PLAN, FINDINGS, CHANGED, READ, COMMANDS, ERRORS, REPORTS, CODE, NAMES)
 
 _STALE = " (a command has changed it since: read it again before editing)"
-_CODE_BLOCK = re.compile(r"^### ([^\n]+)\n(`{3,})\n(.*?)\n\2$", re.DOTALL | re.MULTILINE)
+_CODE_BLOCK = re.compile(r"^### ([^\n]+)\n(`{3,}+)\n(.*?)(?:\n\2$|\Z)", re.DOTALL | re.MULTILINE)
 _PLACE = re.compile(r"^@@ (?:line (\d{1,9})|elsewhere)\n", re.MULTILINE)
 _FILE_ENTRY = re.compile(r"(.*?)(?: \((written)?(?:, )?(?:(\d{1,9}) edits?)?(deleted)?\))?", re.DOTALL)
 _ATTEMPT_ENTRY = re.compile(r"`(.*?)` → (ok|failed|ran)(?: \(exit (-?\d{1,3})\))?[^:\n]*:? ?(.*)", re.DOTALL)
@@ -65,7 +66,9 @@ def list_section(title: str, entries: Sequence[str]) -> str:
 
 
 def names_section(names: Sequence[str]) -> str:
-    kinds = ([name for name in names if ("/" in name) == is_path] for is_path in (True, False))
+    paths = [name for name in names if "/" in name]
+    given = {*paths, *words_in(" ".join(paths))}
+    kinds = (paths, [name for name in names if name not in given])
     return list_section(NAMES, [" ".join(sorted(kind)) for kind in kinds if kind])
 
 
@@ -90,7 +93,7 @@ def recall(text: str, history: History) -> None:
                 _recall_file(entry, history, changed=title == CHANGED)
         elif title in (COMMANDS, ERRORS):
             for found in filter(None, map(_ATTEMPT_ENTRY.fullmatch, entries)):
-                output = Output(re.sub(r"(?m)^> ?", "", found[4]).strip(), found[3] and int(found[3]), False)
+                output = Output(re.sub(r"(?m)^> ?", "", found[4]).strip(), int(found[3]) if found[3] else None, False)
                 history.attempt(found[1], output, failed=found[2] == "failed")
         elif title == NAMES:
             history.hear("call", body.replace(" ", "\n"), tool=NAMES)

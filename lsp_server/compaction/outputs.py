@@ -9,7 +9,8 @@ from lsp_server.conversation.messages import ToolResult
 
 _ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _HEADER = re.compile(
-    r"OBSERVATION:\n|EXECUTION RESULT of \[\w+\]:\n|(?:[A-Z][\w ]{2,24}(?:[: ][^\n]{0,200})?\n){0,6}Output:[ \n]"
+    r"OBSERVATION:\n|EXECUTION RESULT of \[\w+\]:\n|Script completed\n.*\nOutput:\n\n?"
+    r"|(?:(?:Chunk ID|Wall time|Process|Original token|Exit code|Total output|Command|Directory).*\n)*Output:[ \n]"
     r"|\[WARNING: This file is truncated[^\n]*\n+"
 )
 _TRAILER = re.compile(
@@ -23,7 +24,8 @@ _EXIT_CODE = re.compile(
 )
 _REFUSAL = re.compile(
     r"\W{0,2}(?:tool_use_error|error\b|failed\b|invalid\b|could not|cannot\b|unable to|no such file|ENOENT|denied\b"
-    r"|no (?:replacement|changes|match)|found \d+ (?:matches|occurrences)|string to replace not|the user (?:doesn't|d[ei])"
+    r"|no (?:replacement|changes|match)|found \d+ (?:matches|occurrences)|string to replace not"
+    r"|the user (?:doesn't|d[ei])"
     r"|file (?:already exists|has (?:not )?been (?:read|modified|unexpectedly)|content \(\d+)|your proposed edit has"
     r"|[^\n]{0,200}(?:does not exist|not found|verification failed|was (?:rejected|aborted|cancell?ed)))",
     re.IGNORECASE,

@@ -1,6 +1,6 @@
 """Messages and tools in OpenAI's chat-completions shape or Anthropic's, read into the one model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -8,6 +8,7 @@ from lsp_server.conversation.messages import (
     Conversation,
     Message,
     Role,
+    Shape,
     ToolCall,
     ToolDefinition,
     ToolResult,
@@ -32,9 +33,15 @@ _OPAQUE_KEYS = ("type", "id", "tool_use_id", "data", "signature", "cache_control
 def parse_messages(data: Any) -> Conversation:
     """A call with no result, or the reverse, is not malformed: real histories are cut short."""
     messages = _each(data, "messages", parse_message)
-    blocks = (block for raw in data if isinstance(raw.get("content"), list) for block in raw["content"])
+    return Conversation(messages, shape_of(messages))
+
+
+def shape_of(messages: Iterable[Message]) -> Shape:
+    """Text alone is written alike in both shapes."""
+    contents = (message.raw.get("content") for message in messages if message.raw)
+    blocks = (block for content in contents if isinstance(content, list) for block in content)
     anthropic = any(isinstance(block, dict) and block.get("type") in _ANTHROPIC_BLOCKS for block in blocks)
-    return Conversation(messages, "anthropic" if anthropic else "openai")
+    return "anthropic" if anthropic else "openai"
 
 
 def parse_tools(data: Any) -> tuple[ToolDefinition, ...]:

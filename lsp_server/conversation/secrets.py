@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from lsp_server.conversation.messages import Message, ToolCall, compact_json
+from lsp_server.conversation.messages import Message, ToolCall, ToolResult, compact_json
+from lsp_server.conversation.tools import command_of, paths_of
 
 MASK = "[secret]"
 _KEY_FILE = re.compile(
@@ -23,7 +24,7 @@ _BY_FORM = [
         r"(hf_[A-Za-z\d]{30,})",
         r"(npm_[A-Za-z\d]{30,})",
         r"(pypi-[\w-]{50,})",
-        r"(eyJ[\w-]{8,4000}\.eyJ[\w-]{8,}\.[\w-]{8,})",
+        r"(eyJ(?<![\w-]...)[\w-]{8,}+\.eyJ[\w-]{8,}\.[\w-]{8,})",
         r"://[^/\s:@]{0,99}:([^/\s$<{]{3,200})@",
         r"hooks\.slack\.com/services/([\w/]{20,})",
         r"B(?:earer|asic) +(?=[\w.~+/=-]{0,80}[\d=])([\w.~+/=-]{10,})",
@@ -32,14 +33,20 @@ _BY_FORM = [
     )
 ]
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY(?: BLOCK)?-----(.*?)(?:-----|\Z)", re.DOTALL)
-_NAMES = ("key", "token", "secret", "pass", "pwd", "credential")
+_PASSWORD = "senha|contraseña|şifre|пароль|密码|密碼|パスワード|비밀번호"
+_NAMES = ("key", "token", "secret", "pass", "pwd", "credential", *_PASSWORD.split("|"))
 _ASSIGNED = re.compile(
-    r"""(?P<name>key(?:_?(?:id|base))?|token|secret|pass(?:word|wd|phrase)?|pwd|credentials?)
-    (?P<sign>["']?[ ]{0,3}(?::=|=>|[=:])[ ]{0,3}|[ ]is[ ]|[ ])(?P<quote>["'`]?)
-    (?P<value>(?<=["'`])[^"'`\n]{6,300}(?=["'`])|[^\s"'`,;]{6,300})""",
+    rf"""(?P<name>key(?:_?(?:id|base))?|token|secret|pass(?:word|wort|wd|phrase)?|pwd|credentials?|{_PASSWORD})
+    (?P<sign>["']?[ ]{{0,3}}(?::=|=>|[=:：是为は는])[ ]{{0,3}}|[ ](?:is|ist|es|é)[ ]|[ ])(?P<quote>["'`]?)
+    (?P<value>(?<=["'`])[^"'`\n]{{6,300}}(?=["'`])|(?:(?!["'`,;])[!-~]){{6,300}})""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CODE_OR_PLACEHOLDER = re.compile(r"^[$<{%*/~.\[-]|[()\[\]{}<>]|^[A-Za-z_]\w*\.[A-Za-z_][\w.]*$|^[A-Z_]+$|://")
+_PLACEHOLDER = re.compile(r"^(?:[$<{%*\[-]|[/~.][a-z\d_./-]+$|[A-Z_]+$)|\$[{(]|://|^(?:os|process|self|settings)\.")
+_CODE = re.compile(r"[()\[\]{}<>]|^[A-Za-z_]\w*\.[A-Za-z_][\w.]*$")
+_FILES_SHOWN = re.compile(r"\b(?:cat|head|tail|sed|nl|grep|rg|less|type|echo|printf|tee|Get-Content) ([^;&|\n]*)")
+_ENVIRONMENT = re.compile(r"(?:^|[;&|] ?)(?:printenv\b|(?:env|set|export -p) ?(?:$|[|;&]))|auth (?:print-\S+|token)")
+_ASSIGNED_VALUE = re.compile(r"""(\w["']? ?(?:=|: (?!\d{1,3}$)) ?)(?:(?! >>? ).)+""", re.MULTILINE)
+_LONE_VALUE = re.compile(r"^( *\d+[\t→]|)(?=\S*\d)\S{12,}$", re.MULTILINE)
 _KEY_KIND = re.compile(r"(?:api|access|secret|private|auth|license|signing|encryption|account)[_ -]?$", re.IGNORECASE)
 
 
@@ -51,10 +58,14 @@ def holds_keys(path: str) -> bool:
 def without_secrets(messages: Sequence[Message]) -> tuple[Message, ...]:
     """What is known for a secret in one place is masked in every place. Other messages stay as they came."""
     secrets = {secret for message in messages for text in _texts(message) for secret in _secrets_in(text)}
-    if not secrets:
-        return tuple(messages)
-    hide = _hider(secrets)
-    return tuple(_masked(message, hide) for message in messages)
+    hide = _hider(secrets) if secrets else str
+    showing_keys: set[str] = set()
+    masked = []
+    for message in messages:
+        for call in message.calls:
+            (showing_keys.add if _shows_keys(call) else showing_keys.discard)(call.id)
+        masked.append(_masked(message, hide, showing_keys))
+    return tuple(masked)
 
 
 def strings_in(value: Any) -> Iterator[str]:
@@ -84,7 +95,7 @@ def _secrets_in(text: str) -> Iterator[str]:
         yield from re.findall(r"[A-Za-z\d+/=]{16,}", body.replace("\\n", "\n"))
     lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     for name in _NAMES:
-        for found in re.finditer(name, lower):
+        for found in re.finditer(name, lower) if name in lower else ():
             match = _ASSIGNED.match(text, found.start())
             if match and _is_secret(match, before=text[max(0, found.start() - 30) : found.start()]):
                 yield match["value"].rstrip(".")
@@ -92,9 +103,12 @@ def _secrets_in(text: str) -> Iterator[str]:
 
 def _is_secret(match: re.Match[str], before: str) -> bool:
     name, sign, value = match["name"], match["sign"], match["value"].rstrip(".")
-    is_password = name.lower().startswith(("pass", "pwd", "secret")) and name != "pass"
+    is_password = not name.lower().startswith(("key", "token", "credential")) and name != "pass"
     is_flag = bool(re.search(r"--[\w-]*$", before))
-    if len(value) < 6 or _CODE_OR_PLACEHOLDER.search(value) or (sign == " " and not is_flag):
+    is_literal = bool(match["quote"]) or (name.isupper() and sign == "=")
+    if len(value) < 6 or _PLACEHOLDER.search(value) or (_CODE.search(value) and not (is_literal and is_password)):
+        return False
+    if sign == " " and not is_flag:
         return False
     if name.lower() == "key" and not _KEY_KIND.search(before) and not (name.isupper() and len(value) >= 16):
         return False
@@ -140,13 +154,40 @@ def _stands_as_value(text: str, start: int, end: int) -> bool:
     )
 
 
-def _masked(message: Message, hide: Callable[[str], str]) -> Message:
+def _shows_keys(call: ToolCall) -> bool:
+    """It reads or writes a file of keys, or prints the environment: there, any value may be a secret."""
+    if any(map(holds_keys, paths_of(call))):
+        return True
+    command = (command_of(call) or "")[:1000]
+    named = (word for words in _FILES_SHOWN.findall(command) for word in re.split(r"""[\s'">]+""", words))
+    return bool(_ENVIRONMENT.search(command)) or any(map(holds_keys, named))
+
+
+def _without_values(text: str) -> str:
+    return _LONE_VALUE.sub(rf"\1{MASK}", _ASSIGNED_VALUE.sub(rf"\1{MASK}", text))
+
+
+def _masked(message: Message, hide: Callable[[str], str], showing_keys: set[str]) -> Message:
+    def call(old: ToolCall) -> ToolCall:
+        if old.id not in showing_keys:
+            return ToolCall(old.id, old.name, hide(old.arguments))
+        texts = {key: "\n".join(strings_in(value)) for key, value in old.input.items()}
+        changed = {
+            key: _ASSIGNED_VALUE.sub(rf"\1{MASK}", text) for key, text in texts.items() if _ASSIGNED_VALUE.search(text)
+        }
+        return ToolCall(old.id, old.name, hide(compact_json(old.input | changed) if changed else old.arguments))
+
+    def result(old: ToolResult) -> ToolResult:
+        return dataclasses.replace(
+            old, text=hide(_without_values(old.text) if old.call_id in showing_keys else old.text)
+        )
+
     masked = dataclasses.replace(
         message,
         text=hide(message.text),
         thinking=hide(message.thinking),
-        calls=tuple(ToolCall(call.id, call.name, hide(call.arguments)) for call in message.calls),
-        results=tuple(dataclasses.replace(result, text=hide(result.text)) for result in message.results),
+        calls=tuple(map(call, message.calls)),
+        results=tuple(map(result, message.results)),
         raw=None,
     )
     return message if masked == message else masked

@@ -61,11 +61,8 @@ async def _compact_chat(server: "TareServer", session_id: str, params: CompactPa
     from lsp_server.lsp.chat_requests import chats_of
 
     if params.clear_only:
-        raise TareError("A chat clears its old tool results by itself. Leave clearOnly out.")
-    messages, before, after = await chats_of(server).compact(session_id, budget=params.budget, focus=params.focus)
-    return CompactResult(
-        messages, before, after, after != before, "Compacted the chat." if after != before else "Nothing to gain."
-    )
+        raise TareError("clearOnly is for passed messages and saved conversations. Leave it out for a chat.")
+    return result_of(await chats_of(server).compact(session_id, budget=params.budget, focus=params.focus))
 
 
 async def _compact(conversation: "Conversation", model: "Model", params: CompactParams, settings: Any) -> "Compaction":

@@ -23,9 +23,7 @@ class Action:
 
 
 _HEREDOC = re.compile(r"^([^\n]*?)<<-? ?(['\"]?)(\w+)\2([^\n]*)\n(.*?)^\3\b", re.DOTALL | re.MULTILINE)
-_SEARCH_AND_REPLACE = re.compile(
-    r"^[<-]{7} SEARCH\n(?::start_line.*\n-{7}\n)?((?s:.*?))\n={7}\n((?s:.*?))\n?[>+]{7} REP", re.M
-)
+_BLOCK_MARK = re.compile(r"^(?:[<-]{7} SEARCH\n(?::start_line.*\n-{7}\n)?|={7}\n|[>+]{7} REPLACE.*)", re.MULTILINE)
 _FILE_NAME = re.compile(r"[\w@~./\\:+-]*[./\\][\w@+-]*[A-Za-z]\w*")
 _LOOKING = {
     "cat",
@@ -103,7 +101,8 @@ def _edits(path: str, given: Mapping[str, Any]) -> Iterator[Action]:
     elif new is not None and re.fullmatch(r"\d{1,9}", str(given.get("insertline"))):
         yield Action("insert", path, new=new, line=int(given["insertline"]))
     elif "REPLACE" in (diff := tools.argument(given, ("diff",)) or ""):
-        yield from (Action("replace", path, old, new) for old, new in _SEARCH_AND_REPLACE.findall(diff))
+        parts = [part.removesuffix("\n") for part in _BLOCK_MARK.split(diff)]
+        yield from (Action("replace", path, old, new) for old, new in zip(parts[1::3], parts[2::3], strict=False))
 
 
 def _patch_actions(patch: str) -> Iterator[Action]:
