@@ -1,8 +1,9 @@
 """What a panel draws: entries, the cards of commands, their buttons and the meter."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
+from lsp_server.usage.report import UsageReport
 from lsp_server.wire import Wire
 
 
@@ -30,13 +31,15 @@ class Row(Wire):
     detail: str = ""
     figure: str = ""
     path: str | None = None
+    line: int | None = None
     share: float | None = None
     dimmed: bool = False
+    warning: bool = False
     actions: tuple[Action, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Section(Wire):
+class CardSection(Wire):
     """Rows under a title, in plain text."""
 
     title: str
@@ -62,9 +65,9 @@ class Card(Wire):
     """
 
     title: str
-    sections: tuple[Section, ...] = ()
+    sections: tuple[CardSection, ...] = ()
     body: str = ""
-    report: dict[str, Any] | None = None
+    report: UsageReport | None = None
     growth: tuple[Point, ...] = ()
     live: bool = False
 

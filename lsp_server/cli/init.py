@@ -9,6 +9,7 @@ import argparse
 
 from lsp_server.chat.init.draft import draft, write_agents_file
 from lsp_server.cli.options import add_folder
+from lsp_server.project import open_project
 from lsp_server.wording import printable
 from lsp_server.workspace.snapshot import Snapshot
 
@@ -23,5 +24,6 @@ def run(args: argparse.Namespace) -> int:
     if args.print:
         print(draft(snapshot, args.folder), end="")
     else:
-        print(printable(f"Wrote {write_agents_file(snapshot, args.folder)}. Add what only your team knows."))
+        warning = write_agents_file(open_project(snapshot, args.folder))
+        print(printable(f"Wrote {args.folder / 'AGENTS.md'}. {warning or 'Add what only your team knows.'}"))
     return 0

@@ -6,7 +6,16 @@ from typing import Any
 
 from lsprotocol import types
 
-from lsp_server.lsp import compact_requests, context_requests, explaining, lenses, mcp_requests, navigation, sync
+from lsp_server.lsp import (
+    chat_requests,
+    compact_requests,
+    context_requests,
+    explaining,
+    lenses,
+    mcp_requests,
+    navigation,
+    sync,
+)
 from lsp_server.lsp.base import TareServer
 from lsp_server.lsp.diagnostics import keep_published
 from lsp_server.lsp.transport import serve
@@ -14,7 +23,7 @@ from lsp_server.lsp.transport import serve
 
 def create_server() -> TareServer:
     server = TareServer()
-    for requests in (sync, explaining, context_requests, compact_requests, mcp_requests):
+    for requests in (sync, explaining, context_requests, compact_requests, mcp_requests, chat_requests):
         requests.register(server)
     server.document_feature(types.TEXT_DOCUMENT_CODE_LENS, lenses.code_lenses)
     server.document_feature(types.TEXT_DOCUMENT_INLAY_HINT, lenses.inlay_hints)

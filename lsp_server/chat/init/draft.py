@@ -7,6 +7,7 @@ from pathlib import Path
 from lsp_server.chat.init.toolchains import task_commands, toolchains
 from lsp_server.chat.init.tree import PURPOSES, Toolchain, Tree
 from lsp_server.errors import TareError
+from lsp_server.project import Project
 from lsp_server.wording import listed, printable
 from lsp_server.workspace.snapshot import Snapshot
 
@@ -15,18 +16,29 @@ _LONGEST_DESCRIPTION = 240
 _SIDE_FOLDER = re.compile(r"(^|/)(\.|_|docs?\b|examples?|samples?|tests?|fixtures?|vendor|third.party|bench|fuzz|e2e)")
 
 
-def write_agents_file(snapshot: Snapshot, folder: Path) -> Path:
-    path = folder / "AGENTS.md"
+def write_agents_file(project: Project) -> str:
+    """Returns a warning if an agent now loads it in place of a file that it loaded before."""
+    path = project.folder / "AGENTS.md"
     exists = TareError(f"{path} exists, and init never overwrites. `tare init --print` shows what it would write.")
     if path.is_symlink() or path.exists():
         raise exists
-    text = draft(snapshot, folder)
+    text = draft(project.snapshot.reread(walk_again=True), project.folder)
+    warning = " ".join(_displaced(project, project.changed({path: text})))
     try:
         with path.open("x", encoding="utf-8", newline="\n") as file:
             file.write(text)
     except FileExistsError:
         raise exists from None
-    return path
+    return warning
+
+
+def _displaced(before: Project, after: Project) -> Iterator[str]:
+    for agent in before.agents:
+        old, new = (
+            {s.real for s in each.started_in(agent, each.folder).walk() if s.is_sent} for each in (before, after)
+        )
+        if lost := sorted(before.name(path) for path in old - new if path):
+            yield f"{agent.name} now loads it in place of {listed(lost)}: move over what you need."
 
 
 def draft(snapshot: Snapshot, folder: Path) -> str:

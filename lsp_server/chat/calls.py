@@ -1,0 +1,58 @@
+"""Carrying out one tool call: prepare it, ask if it needs approval, run it, and store what came of it."""
+
+import asyncio
+from dataclasses import replace
+
+from lsp_server.chat import cards
+from lsp_server.chat.chat import Chat
+from lsp_server.chat.past import message_record
+from lsp_server.chat.prompt import Prompt
+from lsp_server.chat.tools.tool import Job, Outcome, Scene, clipped
+from lsp_server.chat.transcript import Entry
+from lsp_server.conversation.messages import Message, ToolCall, ToolResult
+from lsp_server.conversation.secrets import without_secrets
+from lsp_server.errors import TareError
+from lsp_server.wording import printable
+
+_SHOWN_CHARS = 4000
+
+
+async def carry_out(chat: Chat, prompt: Prompt, call: ToolCall) -> str:
+    """Returns Markdown for the reply, if the user must hear of this call even where no entry is drawn."""
+    entry, job = Entry(cards.new_id(), "tool", status="running", title=printable(call.name[:80])), None
+
+    def masked(text: str) -> str:
+        text = without_secrets([Message("tool", text)])[0].text
+        return prompt.setup.endpoint.without_key(text) if prompt.setup.endpoint else text
+
+    try:
+        job = await asyncio.to_thread(_prepare, chat, prompt, call)
+        path = str(job.path) if job.path else None
+        whole = replace(entry, title=job.title, text=job.text, detail=job.detail, diff=job.diff, path=path)
+        entry = chat.show(replace(whole, title=masked(job.title), detail=masked(job.detail), diff=masked(job.diff)))
+        if job.asks and not await chat.approve(whole, job.asks, job.refusal[0]):
+            entry, outcome = replace(entry, status="refused"), Outcome(job.refusal[1], failed=True)
+        else:
+            if job.asks:
+                chat.show(entry)  # no longer waiting
+            outcome = await job.run()
+    except (TareError, OSError) as error:
+        outcome = Outcome(str(error), failed=True)
+
+    text = await asyncio.to_thread(masked, outcome.text)
+    if entry.status == "running":
+        shown = "" if (entry.diff or entry.text) and not outcome.failed else printable(clipped(text, _SHOWN_CHARS))
+        detail = "\n\n".join(filter(None, [entry.detail, shown]))
+        actions = job.actions if job and not outcome.failed else ()
+        entry = replace(entry, status="failed" if outcome.failed else "done", detail=detail, actions=actions)
+    result = Message("tool", results=(ToolResult(call.id, text, outcome.failed),))
+    chat.show(entry, message_record(result), *outcome.records)
+    return job.told if job and not outcome.failed else ""
+
+
+def _prepare(chat: Chat, prompt: Prompt, call: ToolCall) -> Job:
+    if tool := prompt.offer.tools.get(call.name):
+        project = chat.host.project(prompt.project.folder)  # an earlier call may have changed the files
+        return tool.prepare(Scene(project, prompt.loadout, chat.connections, tuple(chat.past.read)), call.input)
+    why = "Plan mode is on. " * prompt.setup.planning + "The workspace is not trusted. " * (not prompt.setup.trusted)
+    raise TareError(f"{why}There is no tool {call.name[:80]}. The tools are: {', '.join(prompt.offer.tools)}.")

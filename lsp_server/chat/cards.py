@@ -1,0 +1,72 @@
+"""Making entries. A card is also written as Markdown, for clients that draw nothing."""
+
+import re
+import uuid
+from collections.abc import Iterable
+
+from lsp_server.chat.transcript import Action, Card, Entry, Meter, Row, Segment
+from lsp_server.usage.report import UsageReport
+from lsp_server.wording import markdown_text, printable, short_number
+
+CONNECT = Action("Connect a model", "connect")
+_WARNING_PERCENT = 80
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+def send(label: str, command: str, *, primary: bool = False, confirm: str | None = None) -> Action:
+    return Action(label, "send", command, primary, confirm)
+
+
+def notice(text: str, *actions: Action) -> Entry:
+    return Entry(new_id(), "notice", text, actions=actions)
+
+
+def failure(error: Exception, *actions: Action) -> Entry:
+    return Entry(new_id(), "error", markdown_text(str(error)), "failed", actions=actions)
+
+
+def card_entry(card: Card, *actions: Action, text: str = "") -> Entry:
+    return Entry(new_id(), "command", text or _markdown(card, actions), card=card, actions=actions)
+
+
+def code(text: str) -> str:
+    """Users' text as one code span."""
+    line = printable(text).replace("\n", " ")
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
+def meter(report: UsageReport, cached_tokens: int | None) -> Meter:
+    full = report.total >= (report.compacts_at or report.window)
+    warning = 100 * report.total >= _WARNING_PERCENT * (report.compacts_at or report.window)
+    return Meter(
+        label=f"{short_number(report.total)}/{short_number(report.window)} tokens ({report.percent}%)",
+        total=report.total,
+        window=report.window,
+        percent=report.percent,
+        level="full" if full else "warning" if warning else "normal",
+        segments=tuple(Segment(row.name, row.tokens) for row in report.categories if row.kind == "used" and row.tokens),
+        compact_at=report.compacts_at,
+        cached_tokens=cached_tokens,
+    )
+
+
+def _markdown(card: Card, actions: Iterable[Action]) -> str:
+    blocks = [f"## {markdown_text(card.title)}"]
+    for section in card.sections:
+        blocks += [f"### {markdown_text(section.title)}"] * bool(section.title)
+        blocks += ["\n".join(map(_row, section.rows)), markdown_text(section.note)]
+    return "\n\n".join(filter(None, [*blocks, card.body, _commands(actions)]))
+
+
+def _row(row: Row) -> str:
+    head = f"- **{markdown_text(row.label)}**" + f": {markdown_text(row.figure)}" * bool(row.figure)
+    return " · ".join(filter(None, [head, markdown_text(row.detail), _commands(row.actions)]))
+
+
+def _commands(actions: Iterable[Action]) -> str:
+    typed = (action for action in actions if action.kind in ("send", "fill", "open"))
+    return " · ".join(f"{markdown_text(action.label)}: {code(action.value.strip())}" for action in typed)

@@ -1,0 +1,217 @@
+"""One open chat: its records, who may add to them, and what the client is told."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable, Coroutine
+from dataclasses import replace
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from lsp_server.chat import cards
+from lsp_server.chat.host import Host
+from lsp_server.chat.mcp import Connections
+from lsp_server.chat.past import Past, entry_record, message_record
+from lsp_server.chat.prompt import Prompt, build_prompt
+from lsp_server.chat.protocol import DeltaNotice, EntryNotice, Transcript
+from lsp_server.chat.store import Journal, Record, make_folder
+from lsp_server.chat.transcript import Action, ChatState, Entry
+from lsp_server.chat.welcome import welcome
+from lsp_server.compaction.compact import Compaction
+from lsp_server.conversation.messages import Message, ToolResult
+from lsp_server.errors import TareError
+from lsp_server.wording import markdown_text, plural, printable
+
+INTERRUPTED = "The call was interrupted, and may or may not have had its effect."
+_LOCK_POLL_SECONDS = 0.1
+
+
+class Chat:
+    def __init__(self, host: Host, journal: Journal) -> None:
+        self.host, self.journal, self.id = host, journal, journal.path.stem
+        self.past, self.connections = Past(), Connections()
+        self.following: asyncio.Task[None] | None = None
+        self.previewed: tuple[object, Compaction] | None = None  # so that applying it gives what the user saw
+        self._prompt: Prompt | None = None
+        self._stale = True
+        self._queue = asyncio.Lock()
+        self._work: asyncio.Task[None] | None = None
+        self._passing: dict[str, Entry] = {}  # shown in place of what is stored
+        self._answers: dict[str, asyncio.Future[str]] = {}
+
+    @property
+    def busy(self) -> bool:
+        return self._work is not None
+
+    def catch_up(self) -> bool:
+        """Whether the file held anything new."""
+        records = self.journal.read_new()
+        for record in records:
+            self.past.apply(record)
+        return bool(records)
+
+    def record(self, *records: Record) -> None:
+        """Stored before anyone is told of it. If the disk refuses, the chat goes on in memory and says so."""
+        self._stale |= any(record["type"] not in ("entry", "delta", "size") for record in records)
+        try:
+            self.journal.append(records)
+            self.catch_up()
+        except OSError as error:
+            for record in records:
+                self.past.apply(record)
+            if "unsaved" not in self._passing:
+                cause = f"This chat is not being saved in {self.journal.path.parent}: {error.strerror}."
+                self.show_passing(Entry("unsaved", "error", markdown_text(cause), "failed"))
+
+    def show(self, entry: Entry, *records: Record) -> Entry:
+        """`records` are stored in the same write, so a crash keeps both or neither."""
+        self.record(*records, entry_record(entry))
+        self._passing.pop(entry.id, None)
+        self.host.notify("tare/chat/entry", EntryNotice(self.id, entry))
+        return entry
+
+    def show_passing(self, entry: Entry) -> None:
+        self._passing[entry.id] = entry
+        self.host.notify("tare/chat/entry", EntryNotice(self.id, entry))
+
+    def stream(self, entry_id: str, text: str) -> None:
+        self.record({"type": "delta", "id": entry_id, "text": text})
+        self.host.notify("tare/chat/delta", DeltaNotice(self.id, entry_id, text))
+
+    async def prompt(self) -> Prompt:
+        """The next request, from the files as they are now. The meter follows it."""
+        past = replace(self.past, said=[*self.past.said], read=[*self.past.read], choices={**self.past.choices})
+        self._stale = False
+        self._prompt = prompt = await asyncio.to_thread(
+            lambda: build_prompt(self.host.project(self.journal.folder), self.host.settings, past)
+        )
+        self.host.notify("tare/chat/state", self._state(prompt))
+        return prompt
+
+    async def update_meter(self) -> None:
+        if self._prompt and not self._stale:
+            self.host.notify("tare/chat/state", self._state(self._prompt))
+        else:
+            with contextlib.suppress(TareError):  # the next message or command says what is wrong
+                await self.prompt()
+
+    async def transcript(self) -> Transcript:
+        prompt = await self.prompt()
+        entries = {entry_id: self.past.entry(entry_id) for entry_id in self.past.entries} | self._passing
+        if self.past.damaged:
+            words = f"{plural(self.past.damaged, 'damaged line')} of this chat's file could not be read."
+            entries["damaged"] = Entry("damaged", "notice", words)
+        return Transcript(self._state(prompt), tuple(entries.values()), *welcome(prompt))
+
+    async def redraw(self) -> None:
+        self.host.notify("tare/chat/transcript", await self.transcript())
+
+    def _state(self, prompt: Prompt) -> ChatState:
+        setup, agent = prompt.setup, prompt.loadout.agent
+        model = setup.endpoint.model if setup.endpoint else None
+        meter = cards.meter(prompt.report, self.past.cached_tokens)
+        title = self.past.title or "New chat"
+        return ChatState(self.id, title, agent.id, agent.name, model, self.busy, setup.planning, setup.trusted, meter)
+
+    async def approve(self, entry: Entry, yes: str, no: str) -> bool:
+        """Asks about an entry that has been shown. Anything but `yes` is a refusal."""
+        entry = replace(entry, title=printable(entry.title), detail=printable(entry.detail), diff=printable(entry.diff))
+        if not self.host.settings.get("chatApprovals"):
+            question = "\n\n".join(filter(None, [f"{entry.title}?", printable(entry.text), entry.detail, entry.diff]))
+            return await self.host.agrees(question, yes, no)
+        answer = self._answers[entry.id] = asyncio.Future[str]()
+        choices = (Action(yes, "answer", "yes", primary=True), Action(no, "answer", "no"))
+        self.show_passing(replace(entry, status="waiting", actions=choices))
+        try:
+            return await answer == "yes"
+        finally:
+            del self._answers[entry.id]
+
+    def answer(self, entry_id: str, choice: str) -> None:
+        """A second click finds nothing waiting, and does nothing."""
+        if (answer := self._answers.get(entry_id)) and not answer.done():
+            answer.set_result(choice)
+
+    async def work(self, run: Callable[[], Coroutine[Any, Any, None]]) -> bool:
+        """Runs what changes the conversation, one at a time across all windows. False if it was stopped."""
+
+        async def locked() -> None:
+            await self.update_meter()
+            async with self._file_lock():
+                if self.catch_up() | self._settle():
+                    await self.redraw()
+                try:
+                    await run()
+                finally:
+                    self._settle()
+
+        async with self._queue:
+            self._work = work = asyncio.create_task(locked())
+            try:
+                await asyncio.wait([work])
+            finally:
+                self.stop()  # if the request itself was cancelled
+                await asyncio.wait([work])
+                self._work = None
+                await self.update_meter()
+        if not work.cancelled():
+            work.result()  # raises what it raised
+        return not work.cancelled()
+
+    def stop(self) -> None:
+        if self._work and not self._work.cancelling():
+            self._work.cancel()
+
+    def recover(self) -> None:
+        """After a crash. If the lock is held, what looks unfinished is still running in another window."""
+        self.catch_up()
+        if not self.busy and self.journal.path.exists():
+            with contextlib.suppress(OSError), FileLock(self.journal.lock_path, blocking=False):
+                self.catch_up()
+                self._settle()
+
+    async def close(self) -> None:
+        self.stop()
+        await self.stop_following()
+        async with self._queue:
+            await self.connections.close()
+
+    async def stop_following(self) -> None:
+        if self.following:
+            self.following.cancel()
+            await asyncio.wait([self.following])
+
+    @contextlib.asynccontextmanager
+    async def _file_lock(self) -> AsyncIterator[None]:
+        """The system frees it when its holder dies."""
+        lock = FileLock(self.journal.lock_path, blocking=False)
+        waiting = Entry(cards.new_id(), "notice", "Waiting for this chat's reply in another window.")
+        with contextlib.suppress(OSError):  # a chat that cannot be saved is in no other window
+            make_folder(self.journal.path.parent)
+            while not lock.is_locked:
+                try:
+                    lock.acquire()
+                except Timeout:
+                    if waiting.id not in self._passing:
+                        self.show_passing(waiting)
+                    await asyncio.sleep(_LOCK_POLL_SECONDS)
+        self._passing.pop(waiting.id, None)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _settle(self) -> bool:
+        """Closes what a stop, an error or a crash left open: half a reply is kept, and every call gets a result."""
+        unfinished = [self.past.entry(entry.id) for entry in self.past.entries.values() if entry.status == "running"]
+        for entry in unfinished:
+            said = [message_record(Message("assistant", entry.text))] * (entry.kind == "assistant" and entry.text != "")
+            self.show(replace(entry, status="stopped"), *said)
+        answered = 0
+        for message in reversed(self.past.messages):
+            if message.role != "tool":
+                for call in message.calls[answered:]:
+                    self.record(message_record(Message("tool", results=(ToolResult(call.id, INTERRUPTED, True),))))
+                break
+            answered += len(message.results)
+        return bool(unfinished)

@@ -1,0 +1,71 @@
+"""The chats that one server has open."""
+
+import asyncio
+import contextlib
+
+from lsp_server.chat.chat import Chat
+from lsp_server.chat.compacting import compact_chat
+from lsp_server.chat.host import Host
+from lsp_server.chat.store import Journal, delete_chat, stored_path
+from lsp_server.compaction.compact import Compaction
+from lsp_server.errors import TareError
+from lsp_server.usage.report import UsageReport
+
+_KEPT_OPEN = 16
+
+
+class Chats:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self._open: dict[str, Chat] = {}  # the last used last
+
+    def has(self, session_id: str) -> bool:
+        with contextlib.suppress(TareError):
+            return session_id in self._open or bool(stored_path(session_id))
+        return False
+
+    async def get(self, session_id: str | None, folder: str | None = None) -> Chat:
+        """With no id, a new chat in `folder`."""
+        if not session_id:
+            project = await asyncio.to_thread(self.host.project, self.host.folder(folder))
+            chat = Chat(self.host, Journal.new(project.root, project.folder))
+        elif session_id not in self._open:
+            chat = Chat(self.host, Journal.find(session_id))
+            await asyncio.to_thread(chat.catch_up)
+        else:
+            chat = self._open[session_id]
+        chat = self._open[chat.id] = self._open.pop(chat.id, chat)
+        chat.recover()
+        for idle in [each for each in self._open.values() if not each.busy][:-_KEPT_OPEN]:
+            await self._close(idle.id)
+        return chat
+
+    async def delete(self, session_id: str) -> None:
+        unstored = session_id in self._open and not self._open[session_id].journal.path.exists()
+        await self._close(session_id)
+        if not unstored:
+            delete_chat(session_id)
+
+    async def report(self, session_id: str) -> UsageReport:
+        return (await (await self.get(session_id)).prompt()).report
+
+    async def compact(self, session_id: str, *, budget: int | None = None, focus: str | None = None) -> Compaction:
+        """Applies at once, and can be undone."""
+        chat, results = await self.get(session_id), []
+
+        async def run() -> None:
+            results.append((await compact_chat(chat, "Compacted", budget=budget, focus=focus))[0])
+
+        if not await chat.work(run):
+            raise TareError("The compaction was stopped.")
+        return results[0]
+
+    async def update_meter(self) -> None:
+        """Of the chat in use, after files or settings have changed."""
+        for chat in list(self._open.values())[-1:]:
+            with contextlib.suppress(TareError):
+                await (chat.prompt() if chat.past.entries else chat.redraw())
+
+    async def _close(self, session_id: str) -> None:
+        if chat := self._open.pop(session_id, None):
+            await chat.close()

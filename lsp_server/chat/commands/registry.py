@@ -1,0 +1,166 @@
+"""The table of commands, their completion, and what a sent text means."""
+
+import difflib
+import re
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+
+from lsp_server.agents.registry import AGENTS
+from lsp_server.agents.sources import CUSTOM_AGENTS, SKILLS
+from lsp_server.chat import cards
+from lsp_server.chat.chat import Chat
+from lsp_server.chat.commands import config, context, conversation, memory, saved, switches
+from lsp_server.chat.past import choice_record
+from lsp_server.chat.protocol import Completion
+from lsp_server.chat.transcript import Action, Card, CardSection, Entry, Row
+from lsp_server.chat.turn import Turn
+from lsp_server.errors import TareError
+from lsp_server.usage.categories import MCP_TOOLS
+
+MOST_CHARS = 4_000_000  # a million tokens
+_COMMAND = re.compile(r"/([A-Za-z-]*)(?:\s+(.*))?", re.DOTALL)  # so `/usr/bin is full` is a message
+_MOST_COMPLETIONS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    about: str
+    run: Callable[[Chat, str], Awaitable[Entry]]
+    more: tuple[tuple[str, str], ...] = ()  # what may follow, and what that does
+    switches: str = ""  # the category whose items it switches on and off
+    waits: bool = False  # for the running turn, since it changes the conversation or asks for approval
+
+
+async def _help(_: Chat, __: str) -> Entry:
+    rows = (Row(f"/{name}", command.about) for name, command in COMMANDS.items())
+    note = "Commands and their output never reach the model."
+    return cards.card_entry(Card("Commands", (CardSection("", tuple(rows), note),)))
+
+
+async def _stop(chat: Chat, _: str) -> Entry:
+    chat.stop()
+    return cards.notice("Stopped." if chat.busy else "Nothing is running.")
+
+
+async def _plan(chat: Chat, text: str) -> Entry:
+    planning = text not in ("off", "accept") and (bool(text) or not chat.past.choices.get("planning"))
+    chat.record(choice_record("planning", planning))
+    if planning:
+        words = "Plan mode is on: the model can only read until you accept its plan."
+        return cards.notice(words, cards.send("Turn off", "/plan off"))
+    carry_out = Action("Carry it out", "send", "Carry out the plan.", primary=True)
+    return cards.notice("Plan mode is off.", *[carry_out] * (text == "accept"))
+
+
+COMMANDS = {
+    "context": Command(
+        "What fills the window",
+        context.context,
+        (
+            ("-c", "With this folder's latest saved conversation"),
+            ("--follow", "Follow that conversation live"),
+            ("--session ", "With the saved conversation of this id or file"),
+            *((agent.id, f"As {agent.name} sends it") for agent in AGENTS.values()),
+        ),
+    ),
+    "compact": Command(
+        "Shorten the conversation; add what to keep",
+        conversation.compact,
+        (
+            ("--preview ", "Only show the result"),
+            ("-c ", "A hand-over note from the latest saved conversation"),
+            ("--session ", "A hand-over note from this id or file"),
+            ("--new ", "Start a chat from the latest saved conversation"),
+        ),
+        waits=True,
+    ),
+    "undo": Command("Undo the last compaction or /clear", conversation.undo, waits=True),
+    "clear": Command("Empty the conversation; instructions and memory stay", conversation.clear, waits=True),
+    "memory": Command(
+        "Instruction files and memory, with their cost",
+        memory.memory,
+        (("manage", "Edit or forget auto-memory topics"), ("add ", "Save a note: TOPIC TEXT")),
+    ),
+    "init": Command("Write a first AGENTS.md", memory.init),
+    "skills": Command("What skills cost; switch one off", switches.skills, switches=SKILLS),
+    "agents": Command("What custom agents cost; switch one off", switches.agents, switches=CUSTOM_AGENTS),
+    "mcp": Command(
+        "What MCP servers cost; switch one off",
+        switches.mcp,
+        (("measure", "Ask the servers for their tools"),),
+        MCP_TOOLS,
+        waits=True,
+    ),
+    "config": Command(
+        "Auto-compact, auto-memory, model and agent",
+        config.config,
+        (
+            *(
+                (f"auto-{name} {state}", "For this project")
+                for name in ("compact", "memory")
+                for state in ("on", "off")
+            ),
+            ("model ", "Another model at the same endpoint"),
+            *((f"agent {agent.id}", f"Start from what {agent.name} loads") for agent in AGENTS.values()),
+        ),
+    ),
+    "plan": Command(
+        "Only read until you accept a plan; add the task", _plan, (("off", "Leave plan mode"),), waits=True
+    ),
+    "compare": Command("The fixed cost of each active agent", context.compare),
+    "unused": Command("Skills, agents and servers that were never called", context.unused),
+    "sessions": Command("The conversations that agents have saved here", saved.sessions),
+    "chats": Command("Resume or delete an earlier chat", saved.chats),
+    "stop": Command("Stop the reply", _stop),
+    "help": Command("List the commands", _help),
+}
+
+
+async def respond(chat: Chat, text: str) -> str:
+    """To a message or a command. What goes wrong is part of the reply, and the chat goes on."""
+    if not text.strip() or len(text) > MOST_CHARS:
+        raise TareError(f"text must hold something, and at most the limit of {MOST_CHARS:,} characters.")
+    text = text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair, and no API takes one
+    reply: list[str] = []
+    typed = _COMMAND.fullmatch(text.strip())
+    name, rest = (typed[1].lower() or "help", typed[2] or "") if typed else ("", "")
+
+    async def run() -> None:
+        try:
+            if typed:
+                reply.append(await _run_command(chat, name, rest))
+            if not typed or (name == "plan" and rest not in ("", "on", "off", "accept")):
+                await Turn(chat, reply).take(rest or text)
+        except (TareError, OSError) as error:
+            reply.append(chat.show(cards.failure(error)).text)
+
+    if typed and not (name in COMMANDS and COMMANDS[name].waits):
+        await run()
+        await chat.update_meter()
+    elif not await chat.work(run):
+        reply.append("*Stopped.*")
+    return "\n\n".join(filter(str.strip, reply))
+
+
+async def _run_command(chat: Chat, name: str, rest: str) -> str:
+    if name not in COMMANDS:
+        near = "".join(f" Did you mean /{each}?" for each in difflib.get_close_matches(name[:40], COMMANDS, n=1))
+        raise TareError(f"There is no command /{name[:40]}.{near} /help lists them.")
+    chat.show(Entry(cards.new_id(), "user", f"/{name} {rest}".strip()))
+    entry = await COMMANDS[name].run(chat, rest)
+    return (entry if entry.id in chat.past.entries else chat.show(entry)).text
+
+
+async def completions(chat: Chat | None, text: str) -> list[Completion]:
+    name, space, rest = text.removeprefix("/").partition(" ")
+    if not text.startswith("/") or (space and name not in COMMANDS):
+        return []
+    if not space:
+        names = (each for each in COMMANDS if each.startswith(name.lower()))
+        return [Completion(f"/{each}", f"/{each}", COMMANDS[each].about) for each in names]
+    more: Iterable[tuple[str, str]] = COMMANDS[name].more
+    if chat and (category := COMMANDS[name].switches):
+        items = switches.switchable(await chat.prompt(), category)
+        more = (*more, *((f"{verb} {item}", "For this chat") for verb in ("off", "on") for item in items))
+    found = [Completion(f"/{name} {words}", words.strip(), about) for words, about in more if words.startswith(rest)]
+    return found[:_MOST_COMPLETIONS]

@@ -1,0 +1,70 @@
+"""/sessions and /chats: the conversations that agents have saved, and Tare's own."""
+
+import asyncio
+from datetime import datetime
+from pathlib import Path
+
+from lsp_server.chat.cards import card_entry, code, notice, send
+from lsp_server.chat.chat import Chat
+from lsp_server.chat.commands.arguments import first_word
+from lsp_server.chat.store import delete_chat, list_chats
+from lsp_server.chat.transcript import Action, Card, CardSection, Entry, Row
+from lsp_server.conversation.saved.reading import Saved, read_saved
+from lsp_server.errors import TareError
+from lsp_server.project import Project
+from lsp_server.usage.categories import tokens_label
+from lsp_server.usage.saved import SessionSummary, find_saved, list_sessions
+
+
+def find_conversation(project: Project, name: str, agent: str | None = None) -> Saved:
+    """`name` is a file, the start of an id, or nothing for the latest."""
+    name = name.strip('"')
+    path = project.snapshot.home / name[2:] if name.startswith("~/") else project.folder / name
+    if name and project.snapshot.is_file(path):
+        return read_saved(path)
+    return find_saved(project, None if name in ("", "latest") else name, agent=agent)
+
+
+def quoted(path: Path) -> str:
+    return f'"{path}"' if len(str(path).split()) > 1 else str(path)
+
+
+async def sessions(chat: Chat, _: str = "") -> Entry:
+    project = (await chat.prompt()).project
+    found = await asyncio.to_thread(list_sessions, project)
+    if not found.sessions:
+        return notice(f"No agent has saved a conversation of this folder. {code('/context FILE')} measures any other.")
+
+    def row(session: SessionSummary) -> Row:
+        name = f"--session {session.session_id}"
+        actions = (
+            send("Context", f"/context {name}"),
+            send("Follow live", f"/context --follow {name}"),
+            send("Hand-over note", f"/compact {name}"),
+        )
+        about = filter(None, [project.agent(session.agent).name, session.model, _when(session.updated)])
+        size = tokens_label(session.tokens) if session.tokens else ""
+        return Row(session.title or session.session_id, ", ".join(about), size, actions=actions)
+
+    section = CardSection("", tuple(map(row, found.sessions)), "Older ones are left out." * found.more)
+    return card_entry(Card("Saved conversations", (section,)))
+
+
+async def chats(chat: Chat, text: str) -> Entry:
+    verb, session_id = first_word(text)
+    if verb not in ("", "delete"):
+        raise TareError("Say /chats, or /chats delete ID.")
+    if session_id == chat.id:
+        raise TareError("This chat is open. Start another, and delete it from there.")
+    if verb:
+        delete_chat(session_id)
+    rows = []
+    for each in await asyncio.to_thread(list_chats, (await chat.prompt()).project.root):
+        delete = send("Delete", f"/chats delete {each.session_id}", confirm=f"Delete the chat “{each.title}” for good?")
+        actions = () if each.session_id == chat.id else (Action("Resume", "resume", each.session_id), delete)
+        rows.append(Row(each.title, _when(each.updated), "" if actions else "open", actions=actions))
+    return card_entry(Card("Chats", (CardSection("", tuple(rows), "" if rows else "This project has none yet."),)))
+
+
+def _when(moment: str) -> str:
+    return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M")

@@ -1,0 +1,136 @@
+"""The next request of a chat, and its usage report: both are made from the same parts, so they cannot disagree."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lsp_server.agents.agent import Loadout
+from lsp_server.chat import instructions
+from lsp_server.chat.mcp import KnownServer, known_servers, mcp_tools
+from lsp_server.chat.past import Past
+from lsp_server.chat.preferences import read_preferences
+from lsp_server.chat.tools.offered import Offer, offer_tools
+from lsp_server.conversation.messages import Message, ToolDefinition, compact_json
+from lsp_server.endpoints.client import APIS
+from lsp_server.endpoints.endpoint import Endpoint, chat_settings, endpoint_from
+from lsp_server.endpoints.exchange import Request, ToolSpec
+from lsp_server.errors import TareError
+from lsp_server.project import Project
+from lsp_server.tokens.models import find_model
+from lsp_server.usage.measure import AUTOCOMPACT_BUFFER_TOKENS, COMPACT_BUFFER_TOKENS, measure
+from lsp_server.usage.report import UsageReport
+from lsp_server.usage.weights import history_of
+
+MOST_REPLY_TOKENS = 16_000
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """The user's settings, as they stand for one chat."""
+
+    endpoint: Endpoint | None
+    fault: str  # why a configured endpoint cannot be used
+    auto_compact: bool
+    auto_memory: bool
+    trusted: bool
+    planning: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """With no model connected, `loadout` and `report` are the agent's own, and `request` is empty."""
+
+    project: Project
+    setup: Setup
+    loadout: Loadout
+    agents_own: Loadout
+    servers: list[KnownServer]
+    offer: Offer
+    request: Request
+    binding: str
+    report: UsageReport
+    counted_tokens: int  # Tare's own count; the report's total also holds what the provider counted beyond it
+
+
+def read_setup(settings: Any, project: Project, choices: dict[str, Any]) -> Setup:
+    chat, endpoint, fault = chat_settings(None), None, ""
+    try:
+        chat, endpoint = chat_settings(settings.get("chat")), endpoint_from(settings.get("chat"))
+    except TareError as error:
+        fault = str(error)
+    if endpoint:
+        endpoint = replace(endpoint, model=choices.get(model_name(endpoint)) or endpoint.model)
+        known = filter(None, [endpoint.window, choices.get(window_name(endpoint))])
+        endpoint = replace(endpoint, window=min(known, default=None))
+    saved = {"autoCompact": chat.auto_compact, "autoMemory": chat.auto_memory} | read_preferences(project.root)
+    trusted = not settings.get("untrusted")
+    return Setup(endpoint, fault, saved["autoCompact"], saved["autoMemory"], trusted, bool(choices.get("planning")))
+
+
+def model_name(endpoint: Endpoint) -> str:
+    """The choice that holds the model picked with /config, which means nothing at another endpoint."""
+    return f"model {endpoint.host}"
+
+
+def window_name(endpoint: Endpoint) -> str:
+    """The choice that holds the window which an overflow error gave away."""
+    return f"window {endpoint.host} {endpoint.model}"
+
+
+def build_prompt(project: Project, settings: Any, past: Past) -> Prompt:
+    setup = read_setup(settings, project, past.choices)
+    agent, endpoint = project.agent(past.choices.get("agent")), setup.endpoint
+    if endpoint is None:
+        own = instructions.switched(project.loadout(agent), past.choices)
+        history = history_of(past.messages, own.model) if past.said else None
+        report = measure(own, project.snapshot, history=history)
+        return Prompt(project, setup, own, own, [], Offer(), Request("", (), (), 0), "", report, report.total)
+
+    model = find_model(endpoint.model, window=endpoint.window, tokenizer=project.settings.tokenizer)
+    own = project.loadout(agent, model=endpoint.model, window=model.window, read=tuple(dict.fromkeys(past.read)))
+    own = instructions.switched(replace(own, model=model), past.choices)
+    loadout = instructions.as_sent(own, project, past.choices, remembering=setup.auto_memory)
+    may_change = setup.trusted and not setup.planning
+    servers = list(known_servers(own)) if may_change else []
+    offer = offer_tools(
+        loadout,
+        mcp_tools(servers),
+        past.choices,
+        may_change=may_change,
+        remembering=setup.auto_memory and may_change,
+    )
+    base = instructions.base_prompt(project.folder, planning=setup.planning, remembering="remember" in offer.tools)
+    system, specs = base + instructions.sent_text(loadout), tuple(tool.spec for tool in offer.tools.values())
+    binding = _binding(endpoint, system, specs)
+    messages = tuple(replace(s.message, raw=s.native) if s.binding == binding else s.message for s in past.said)
+
+    def sent(spec: ToolSpec, deferred: bool = False) -> ToolDefinition:
+        return ToolDefinition(spec.name, compact_json(APIS[endpoint.api].definition(spec)), deferred)
+
+    tools = [*map(sent, specs), *(sent(tool.spec, True) for tool in offer.deferred.values())]
+    auto_buffer = min(AUTOCOMPACT_BUFFER_TOKENS, model.window // 5)
+    buffer = auto_buffer if setup.auto_compact else min(COMPACT_BUFFER_TOKENS, model.window // 20)
+    history = history_of((Message("system", base), *messages), model)
+
+    def measured(reported: int | None) -> UsageReport:
+        return measure(
+            loadout,
+            project.snapshot,
+            history=replace(history, reported=reported),
+            tools=tools,
+            auto_compact=setup.auto_compact,
+            buffer=buffer,
+        )
+
+    # A provider's figure only ever raises ours: Ollama, for one, reports a prompt after it has silently cut it.
+    counted = measured(None)
+    report = measured(counted.total + past.uncounted_tokens) if past.uncounted_tokens else counted
+    room = max(auto_buffer // 4, (model.window - report.total) * 3 // 4)
+    request = Request(system, messages, specs, max(1, min(MOST_REPLY_TOKENS, model.window // 4, room)))
+    return Prompt(project, setup, loadout, own, servers, offer, request, binding, report, counted.total)
+
+
+def _binding(endpoint: Endpoint, system: str, tools: tuple[ToolSpec, ...]) -> str:
+    """Anthropic signs a thinking block together with the system prompt and tools that came before it."""
+    signed = (system, tools) if endpoint.api == "anthropic" else ()
+    return hashlib.sha256(ascii((endpoint.api, endpoint.host, endpoint.model, signed)).encode()).hexdigest()[:16]

@@ -1,0 +1,70 @@
+"""The edit tool. The user approves a diff, and that diff is all that happens to the file."""
+
+import codecs
+import difflib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsp_server.chat.store import replace_file
+from lsp_server.chat.tools.reading import text_file, why_guarded
+from lsp_server.chat.tools.tool import Job, Outcome, Scene, tool
+from lsp_server.conversation.secrets import MASK
+from lsp_server.errors import TareError
+from lsp_server.markdown.spans import line_ending
+from lsp_server.workspace.snapshot import File, Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Replace `old_text`, which must occur once, with `new_text`. With an empty `old_text`, create the file."""
+
+    path: str
+    old_text: str
+    new_text: str
+
+
+def _edit(scene: Scene, call: Edit) -> Job:
+    path, disk = scene.locate(call.path), Snapshot.of_machine()
+    exists = disk.kind(path) != "missing"
+    # Whether a text matches tells of a file's content, so the consent to read it comes first.
+    if exists and why_guarded(scene, path) and path not in scene.read:
+        raise TareError(f"Read {path} before you edit it.")
+    old = text_file(disk, path) if exists or call.old_text else File()
+    if scene.project.snapshot.buffers.get(path, old.text).splitlines() != old.text.splitlines():
+        raise TareError(f"{scene.name(path)} has unsaved changes in the editor. Ask the user to save it.")
+    new = _replaced(old.text, call)
+
+    async def write() -> Outcome:
+        now = Snapshot.of_machine()
+        if now.file(path) != old or now.real(path) != path:
+            raise TareError("The file changed while the edit waited. Read it again.")
+        if exists and not os.access(path, os.W_OK):
+            raise TareError("The file is read-only.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, codecs.BOM_UTF8 * old.bom + new.encode(errors="replace"))
+        return Outcome(f"{'Edited' if exists else 'Created'} {scene.name(path)}.")
+
+    title = f"{'Edit' if exists else 'Create'} {scene.name(path)}"
+    return Job(title, write, "Allow", diff=_diff(old.text, new, Path(scene.name(path))), path=path)
+
+
+def _replaced(text: str, call: Edit) -> str:
+    """The model reads and writes LF. The file keeps its own line endings."""
+    old, new = (each.replace("\r\n", "\n") for each in (call.old_text, call.new_text))
+    if not old and text:
+        raise TareError("The file exists. Give the old_text to replace.")
+    found = list(re.finditer(r"\r?\n".join(map(re.escape, old.split("\n"))), text))
+    if len(found) != 1:
+        masked = f" {MASK} stands for text that is hidden from you: edit around it." * (MASK in old)
+        raise TareError(f"old_text occurs {len(found)} times, and must occur once.{masked}")
+    return text[: found[0].start()] + new.replace("\n", line_ending(text)) + text[found[0].end() :]
+
+
+def _diff(old: str, new: str, path: Path) -> str:
+    before, after = (text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else [] for text in (old, new))
+    return "\n".join([*difflib.unified_diff(before, after, path.as_posix(), path.as_posix(), lineterm=""), ""])
+
+
+EDIT = tool("edit", Edit, _edit)

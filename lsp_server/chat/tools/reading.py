@@ -1,0 +1,146 @@
+"""The tools that only look: read, search and skill."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import regex
+from pathspec import GitIgnoreSpec
+
+from lsp_server.agents.sources import MEMORY_FILES
+from lsp_server.chat.memory import memory_folder
+from lsp_server.chat.tools.tool import Job, Outcome, Scene, clipped, ready, tool
+from lsp_server.conversation.secrets import holds_keys
+from lsp_server.errors import TareError
+from lsp_server.markdown.front_matter import body_start
+from lsp_server.workspace.snapshot import File, Snapshot
+
+SEARCH_SECONDS = 10
+MOST_MATCHES = 200
+_MOST_SEARCHED_BYTES = 1_000_000
+_LONGEST_MATCH = 200
+
+
+def text_file(snapshot: Snapshot, path: Path) -> File:
+    file = snapshot.file(path)
+    if file.fault or "\0" in file.text:
+        raise TareError(f"{path} cannot be read: {file.fault or 'it is not text'}.")
+    if not snapshot.is_file(path):
+        raise TareError(f"{path} is a folder: list it with search." if path.is_dir() else f"{path} does not exist.")
+    return file
+
+
+def why_guarded(scene: Scene, path: Path) -> str:
+    """Why reading it needs the user's approval, if it does."""
+    root = scene.project.root
+    if not (path.is_relative_to(root) or path.parent == scene.project.snapshot.real(memory_folder(root))):
+        return "It is outside the project."
+    return "Such files hold keys." * holds_keys(str(path))
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """Read a text file: `limit` lines from line `offset`."""
+
+    path: str
+    offset: int = 1
+    limit: int = 2000
+
+
+def _read(scene: Scene, call: Read) -> Job:
+    path, project = scene.locate(call.path), scene.project
+
+    def read() -> Outcome:
+        lines = text_file(project.snapshot, path).text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        first = max(1, call.offset)
+        if first > len(lines):
+            raise TareError(f"The file has {len(lines)} lines.")
+        wanted = lines[first - 1 : first - 1 + max(1, call.limit)]
+        fitting = sum(size <= scene.most_chars for size in itertools.accumulate(len(line) + 1 for line in wanted))
+        shown = wanted[: max(1, fitting)]
+        footer = f"\n[Lines {first} to {first + len(shown) - 1} of {len(lines)}]" * (len(shown) < len(lines))
+        text = clipped("\n".join(shown), scene.most_chars) + footer
+        return Outcome(text or "[The file is empty]", records=({"type": "read", "path": str(path)},))
+
+    title, why = f"Read {scene.name(path)}", why_guarded(scene, path)
+    return Job(title, lambda: asyncio.to_thread(read), "Allow" if why else "", text=why, path=path)
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """Find lines that match the regex `pattern` in the project's files, or in those that match `glob`.
+    With no pattern, list the files."""
+
+    pattern: str = ""
+    glob: str = ""
+
+
+def _search(scene: Scene, call: Search) -> Job:
+    try:
+        pattern = regex.compile(call.pattern, regex.MULTILINE)
+        wanted = GitIgnoreSpec.from_lines([call.glob.removeprefix("./").rstrip(".") or "*"])
+    except (regex.error, ValueError, RecursionError) as error:
+        raise TareError(f"The pattern or glob is not valid: {error}") from None
+
+    def search() -> Outcome:
+        deadline = time.monotonic() + SEARCH_SECONDS
+        names = wanted.match_files(scene.project.snapshot.reread(walk_again=True).files(scene.project.folder))
+        found: list[str] = []
+        try:
+            for line in _matches(scene, names, pattern, deadline) if call.pattern else map(str, names):
+                if len(found) == MOST_MATCHES:
+                    found.append(f"[More than {MOST_MATCHES} matches: narrow the search]")
+                    break
+                found.append(line)
+        except TimeoutError:
+            found.append(f"[Stopped at the limit of {SEARCH_SECONDS} seconds: narrow the search]")
+        return Outcome(clipped("\n".join(found), scene.most_chars) or "Nothing matches.")
+
+    title = f"Search for {call.pattern}" if call.pattern else "List files"
+    return Job(title + f" in {call.glob}" * bool(call.glob), lambda: asyncio.to_thread(search))
+
+
+def _matches(scene: Scene, names: Iterator[object], pattern: "regex.Pattern[str]", deadline: float) -> Iterator[str]:
+    """Reads past the snapshot, which would keep every file in memory."""
+    snapshot = scene.project.snapshot
+    for name in map(str, names):
+        path = snapshot.system.real(scene.project.folder / name)
+        if (seconds := deadline - time.monotonic()) <= 0:
+            raise TimeoutError
+        if not path.is_relative_to(scene.project.root) or holds_keys(str(path)):
+            continue
+        try:
+            text = snapshot.system.read(path, _MOST_SEARCHED_BYTES).decode("utf-8-sig").replace("\r\n", "\n")
+        except (OSError, UnicodeDecodeError):
+            continue
+        number, counted_to = 1, 0
+        for match in pattern.finditer(text, concurrent=True, timeout=seconds) if "\0" not in text else ():
+            start = text.rfind("\n", 0, match.start()) + 1
+            if start >= counted_to:
+                number += text.count("\n", max(0, counted_to - 1), start)
+                counted_to = start + 1
+                line = text[start : start + _LONGEST_MATCH].partition("\n")[0]
+                yield f"{name}:{number}: {line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Skill:
+    """Load the instructions of a listed skill or custom agent."""
+
+    name: str
+
+
+def _skill(scene: Scene, call: Skill) -> Job:
+    listed = (source for source in scene.loadout.sources if source.category != MEMORY_FILES and source.is_sent)
+    path = next((source.real for source in listed if source.name == call.name), None)
+    if path is None:
+        raise TareError(f"No skill or custom agent is called {call.name}.")
+    text = text_file(scene.project.snapshot, path).text.replace("\r\n", "\n")
+    body = clipped(text[body_start(text) :].strip(), scene.most_chars)
+    return Job(f"Load {call.name}", ready(Outcome(f"From {path}:\n\n{body}")), path=path)
+
+
+READ, SEARCH, SKILL = tool("read", Read, _read), tool("search", Search, _search), tool("skill", Skill, _skill)

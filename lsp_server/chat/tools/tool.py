@@ -1,0 +1,109 @@
+"""What a tool is, and what it may use."""
+
+import dataclasses
+import inspect
+import typing
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lsp_server.agents.agent import Loadout
+from lsp_server.chat.mcp import Connections
+from lsp_server.chat.store import Record
+from lsp_server.chat.transcript import Action
+from lsp_server.endpoints.exchange import ToolSpec
+from lsp_server.errors import TareError
+from lsp_server.project import Project
+from lsp_server.wire import from_json
+from lsp_server.wording import short_path
+
+T = TypeVar("T")
+MOST_RESULT_CHARS = 30_000
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    project: Project
+    loadout: Loadout
+    connections: Connections
+    read: tuple[Path, ...]  # in this chat
+
+    @property
+    def most_chars(self) -> int:
+        """Of one result: about an eighth of a small window."""
+        return min(MOST_RESULT_CHARS, self.loadout.model.window // 2)
+
+    def locate(self, path: str) -> Path:
+        """With links followed, since they decide whether it lies in the project."""
+        if not path or "\0" in path:
+            raise TareError("That is not a path.")
+        snapshot = self.project.snapshot
+        return snapshot.real(snapshot.home / path[2:] if path.startswith("~/") else self.project.folder / path)
+
+    def name(self, path: Path) -> str:
+        return short_path(path, self.project.folder)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    text: str  # for the model
+    failed: bool = False
+    records: tuple[Record, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A prepared call. With `asks`, it runs only once the user has seen all its fields and chosen that label."""
+
+    title: str
+    run: Callable[[], Awaitable[Outcome]]
+    asks: str = ""
+    text: str = ""
+    detail: str = ""
+    diff: str = ""
+    path: Path | None = None
+    actions: tuple[Action, ...] = ()  # offered once it is done
+    refusal: tuple[str, str] = ("Refuse", "The user refused this call.")  # the label, and what the model is told
+    told: str = ""  # Markdown for the reply, once it is done
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    spec: ToolSpec
+    prepare: Callable[[Scene, dict[str, Any]], Job]  # may block, and raises TareError
+
+
+def tool(name: str, arguments: type[T], prepare: Callable[[Scene, T], Job], more: str = "") -> Tool:
+    """`arguments` is a dataclass: its docstring, with `more`, is the description, and its fields are the schema."""
+    fields = dataclasses.fields(typing.cast(Any, arguments))
+    required = [field.name for field in fields if field.default is dataclasses.MISSING]
+    schema = {"type": "object", "properties": {field.name: _schema(field.type) for field in fields}}
+    spec = ToolSpec(name, " ".join(f"{inspect.getdoc(arguments)} {more}".split()), schema | {"required": required})
+
+    def checked(scene: Scene, given: dict[str, Any]) -> Job:
+        return prepare(scene, from_json(arguments, {key: value for key, value in given.items() if value is not None}))
+
+    return Tool(spec, checked)
+
+
+def _schema(kind: Any) -> dict[str, Any]:
+    choices = typing.get_args(kind)
+    return {"type": "integer" if kind is int else "string", **({"enum": list(choices)} if choices else {})}
+
+
+def ready(outcome: Outcome) -> Callable[[], Awaitable[Outcome]]:
+    """For a job whose preparation was all its work."""
+
+    async def run() -> Outcome:
+        return outcome
+
+    return run
+
+
+def clipped(text: str, most_chars: int) -> str:
+    """The end is kept too: that is where a command says why it failed."""
+    if len(text) <= most_chars:
+        return text
+    half = most_chars // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[len(text) - half :]}"

@@ -1,0 +1,139 @@
+"""One turn: the user's message, then replies and tool calls until the model has answered."""
+
+import asyncio
+from dataclasses import replace
+
+from lsp_server.chat import cards
+from lsp_server.chat.calls import carry_out
+from lsp_server.chat.chat import Chat
+from lsp_server.chat.compacting import compact_chat
+from lsp_server.chat.consent import consented_prompt
+from lsp_server.chat.past import choice_record, message_record
+from lsp_server.chat.prompt import Prompt, window_name
+from lsp_server.chat.store import Record
+from lsp_server.chat.transcript import Entry
+from lsp_server.chat.welcome import GUIDE
+from lsp_server.conversation.messages import Message
+from lsp_server.conversation.secrets import without_secrets
+from lsp_server.endpoints.client import stream
+from lsp_server.endpoints.endpoint import Endpoint
+from lsp_server.endpoints.exchange import Reply
+from lsp_server.endpoints.failures import Overflow
+from lsp_server.errors import TareError
+from lsp_server.usage.categories import tokens_label
+from lsp_server.wording import markdown_text
+
+MOST_STEPS = 50
+_TITLE_CHARS = 60
+_LEAST_ROOM_TOKENS = 100
+
+
+class Turn:
+    """`reply` grows as it goes, so it is whole up to wherever the turn is stopped."""
+
+    def __init__(self, chat: Chat, reply: list[str]) -> None:
+        self.chat, self.reply = chat, reply
+        self._may_compact = self._may_retry = True
+
+    async def take(self, text: str) -> None:
+        """Call it within `Chat.work`."""
+        chat, prompt = self.chat, await self.chat.prompt()
+        if (endpoint := prompt.setup.endpoint) is None:
+            fault = f"{markdown_text(prompt.setup.fault)}\n\n" * bool(prompt.setup.fault)
+            chat.show(Entry(cards.new_id(), "user", text))
+            self._tell(cards.notice(fault + GUIDE, cards.CONNECT))
+            return
+        text, model = endpoint.without_key(text), prompt.loadout.model
+        if (tokens := await asyncio.to_thread(model.count, text)) >= model.window:
+            raise TareError(f"The message is {tokens:,} tokens, and the window only {model.window:,}. It was not sent.")
+        chat.show(Entry(cards.new_id(), "user", text), message_record(Message("user", text)), *_title(chat, text))
+        for _ in range(MOST_STEPS):
+            if await self._step(endpoint):
+                break
+        else:
+            self._tell(cards.notice(f"Paused after {MOST_STEPS} steps.", cards.send("Carry on", "Carry on.")))
+        chat.record({"type": "size", "tokens": (await chat.prompt()).report.total, "compacted": False})
+
+    def _tell(self, entry: Entry) -> None:
+        self.reply.append(self.chat.show(entry).text)
+
+    async def _step(self, endpoint: Endpoint) -> bool:
+        """Whether the turn is over."""
+        prompt = await consented_prompt(self.chat)
+        if (limit := prompt.report.compacts_at) and prompt.report.total >= limit and self._may_compact:
+            await self._make_room(prompt, limit)
+            prompt = await self.chat.prompt()
+            self._may_compact = prompt.report.total < limit  # what did not help once is not tried on every step
+        try:
+            reply = await self._ask(prompt.setup.endpoint or endpoint, prompt)
+        except Overflow as error:
+            await self._after_overflow(prompt.setup.endpoint or endpoint, error)
+            return False
+        for call in reply.message.calls:
+            if told := await carry_out(self.chat, prompt, call):
+                self.reply.append(told)
+        return not reply.message.calls
+
+    async def _ask(self, endpoint: Endpoint, prompt: Prompt) -> Reply:
+        chat, pieces = self.chat, list[str]()
+        entry = Entry(cards.new_id(), "assistant", status="running")
+
+        def on_text(text: str) -> None:
+            if not pieces:
+                chat.show(entry)
+            pieces.append(text)
+            chat.stream(entry.id, text)
+
+        def on_retry(cause: str, seconds: float) -> None:
+            chat.show(cards.notice(f"{markdown_text(cause)} Trying again in {seconds:.2g} s."))
+
+        try:
+            reply = await stream(endpoint, prompt.request, on_text=on_text, on_retry=on_retry)
+        except Overflow as error:
+            raise TareError(str(error)) if pieces else error from None
+        finally:
+            self.reply.append("".join(pieces))
+        message, records = reply.message, []
+        if message.text.strip() or message.calls:
+            records.append(message_record(message, prompt.binding))
+        if usage := reply.usage:
+            figures = {"input": usage.input_tokens, "cached": usage.cached_tokens, "output": usage.output_tokens}
+            records.append({"type": "usage", **figures, "counted": prompt.counted_tokens})
+        if pieces:
+            planned = prompt.setup.planning and not message.calls
+            actions = (cards.send("Accept plan", "/plan accept"),) * planned
+            chat.show(replace(entry, text=message.text, status="done", actions=actions), *records)
+        else:
+            chat.record(*records)
+        if reply.cut_short or not (message.text.strip() or message.calls):
+            self._tell(cards.notice(reply.cut_short or "The model sent an empty reply."))
+        return reply
+
+    async def _after_overflow(self, endpoint: Endpoint, error: Overflow) -> None:
+        if error.window:
+            self.chat.record(choice_record(window_name(endpoint), error.window))
+        prompt = await self.chat.prompt()
+        if not prompt.setup.auto_compact:
+            raise TareError(f"{error} Run /compact, or turn auto-compact on in /config.")
+        limit = min(prompt.report.total, prompt.report.compacts_at or prompt.report.total)
+        if not (self._may_retry and await self._make_room(prompt, limit)):
+            raise TareError(f"{error} /context shows what fills the window, and /clear starts afresh.")
+        self._may_retry = self._may_compact = False
+
+    async def _make_room(self, prompt: Prompt, limit: int) -> bool:
+        """Aims at a third of the room below `limit`, so that the next compaction is far off."""
+        fixed = prompt.report.fixed_cost
+        room = limit - fixed
+        if room < _LEAST_ROOM_TOKENS and limit == prompt.report.compacts_at:
+            words = f"Fixed cost leaves no room: it is {tokens_label(fixed)}, which compacting cannot free."
+            self._tell(cards.notice(words, cards.send("See what to cut", "/context")))
+            return False
+        result, entry = await compact_chat(self.chat, "Auto-compacted", budget=max(1, room // 3), mid_turn=True)
+        self.reply.append(entry.text)
+        return result.changed
+
+
+def _title(chat: Chat, text: str) -> list[Record]:
+    words = " ".join(without_secrets([Message("user", text[:2000])])[0].text.split())
+    title = words if len(words) <= _TITLE_CHARS else words[: _TITLE_CHARS - 1] + "…"
+    return [] if chat.past.title else [{"type": "title", "title": title}]

@@ -1,0 +1,102 @@
+"""A chat client over a real server process."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+
+from tests.support.driver import Editor
+
+SCHEMA = json.loads((Path(__file__).parents[2] / "docs/protocol.schema.json").read_bytes())
+
+
+def check_schema(kind, method, part, value):
+    jsonschema.Draft202012Validator({**SCHEMA[kind][method][part], "$defs": SCHEMA["$defs"]}).validate(value)
+
+
+class ChatEditor(Editor):
+    """Holds what a panel would draw, and checks all that it receives against the committed schema.
+
+    It takes the first choice of each question while `agrees`, and dismisses it otherwise.
+    """
+
+    def __init__(self, folder, home, chat=None, **options):
+        self.agrees, self.questions, self.entries, self.deltas = False, [], {}, []
+        self.session = self.state = None
+        super().__init__(folder, home, {"chat": chat, **options})
+
+    def receive(self, timeout=60):
+        message = self.inbox.get(timeout=timeout)
+        if message is None:
+            raise RuntimeError("the server exited")
+        method, params = message.get("method", ""), message.get("params")
+        if method.startswith("tare/"):
+            check_schema("notifications", method, "params", params)
+        if method == "window/showMessageRequest":
+            self.questions.append(params["message"])
+            self._send(id=message["id"], result=params["actions"][0] if self.agrees else None)
+        elif method and "id" in message:
+            self._send(id=message["id"], result=None)
+        elif method == "tare/chat/entry":
+            self.entries[params["entry"]["id"]] = params["entry"]
+        elif method == "tare/chat/delta":
+            self.deltas.append(params["text"])
+            self.entries[params["entryId"]]["text"] += params["text"]
+        elif method == "tare/chat/state":
+            self.state = params
+        elif method == "tare/chat/transcript":
+            self._draw(params)
+        return message
+
+    def request(self, method, params):
+        result = super().request(method, params)
+        if method.startswith("tare/"):
+            check_schema("requests", method, "result", result)
+        return result
+
+    def say(self, text):
+        result = self.request("tare/chat/send", {"text": text, "sessionId": self.session})
+        self.session = result["sessionId"]
+        return result["reply"]
+
+    def resume(self, session=None):
+        transcript = self.request("tare/chat/open", {"sessionId": session})
+        self._draw(transcript)
+        return transcript
+
+    def begin(self, text):
+        """Sends without waiting for the answer, which `finish` gives."""
+        if self.session is None:
+            self.resume()
+        self._send(id="begun", method="tare/chat/send", params={"text": text, "sessionId": self.session})
+
+    def finish(self):
+        while (message := self.receive()).get("id") != "begun":
+            pass
+        return message["result"]["reply"]
+
+    def tell(self, method, **params):
+        """A request whose answer is not waited for, since the answer to `begin` may come first."""
+        self._send(id=method, method=method, params={"sessionId": self.session, **params})
+
+    def until(self, condition):
+        while not (found := condition()):
+            self.receive()
+        return found
+
+    def drawn(self, **wanted):
+        return [entry for entry in self.entries.values() if wanted.items() <= entry.items()]
+
+    def rows(self, command):
+        """The rows of a command's card, by label."""
+        reply = self.say(command)
+        card = list(self.entries.values())[-1]["card"]
+        assert card, reply
+        return {row["label"]: row for section in card["sections"] for row in section["rows"]}
+
+    def report(self):
+        return self.request("tare/context", {"sessionId": self.session})
+
+    def _draw(self, transcript):
+        self.state, self.session = transcript["state"], transcript["state"]["sessionId"]
+        self.entries = {entry["id"]: entry for entry in transcript["entries"]}
