@@ -1,5 +1,6 @@
-"""Where Tare keeps its own files."""
+"""Where Tare keeps its own files, and how it writes any file."""
 
+import os
 from pathlib import Path
 
 
@@ -15,3 +16,21 @@ def cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("tare", appauthor=False)
+
+
+def write_atomically(path: Path, data: bytes, *, mode: int = 0o600) -> None:
+    """A reader, a crash or a full disk sees the old content or the new, never a part."""
+    import tempfile
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(prefix=".tare-", dir=path.parent)
+    try:
+        with open(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(handle)
+        os.chmod(name, mode)
+        os.replace(name, path)
+    except BaseException:
+        os.unlink(name)
+        raise

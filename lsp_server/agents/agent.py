@@ -45,9 +45,9 @@ class McpSetup:
     sends: Literal["definitions", "names", "servers", "nothing"] = "definitions"
     sends_instructions: bool = False
     description_chars: int | None = None
+    tool_wrapper: int = 0  # o200k_base tokens added to each definition
     most_tools: int | None = None
     switch: str = ""  # the setting that turns a server off; `{name}` stands for the server
-    findings: tuple[Finding, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

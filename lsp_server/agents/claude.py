@@ -1,5 +1,7 @@
 """Claude Code."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +16,7 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.shadows import shadowed
 from lsp_server.agents.sources import Kind, Scope, Source
 from lsp_server.agents.start import Start
+from lsp_server.tokens.models import find_model
 from lsp_server.workspace.config import dig, number, string, strings, table
 
 DEFAULT_MODEL = "claude-opus-5-6"
@@ -21,14 +24,16 @@ ALIASES = {"default": DEFAULT_MODEL, "opus": DEFAULT_MODEL, "sonnet": "claude-so
 WINDOWS = {DEFAULT_MODEL: 400_000, "claude-sonnet-4-6": 200_000, "claude-sonnet-4-5": 200_000}
 # Prompt with reminders; tools with deferral on; tools with deferral off.
 OWN_TOKENS = {
-    DEFAULT_MODEL: (2_600, 7_120, 14_130),
-    "claude-sonnet-5-6": (2_840, 7_120, 14_130),
-    "claude-haiku-5-5": (3_180, 7_120, 14_130),
-    "claude-sonnet-4-5": (7_080, 10_660, 20_140),
+    DEFAULT_MODEL: (2_474, 7_120, 14_130),
+    "claude-sonnet-5-6": (2_714, 7_120, 14_130),
+    "claude-haiku-5-5": (3_054, 7_120, 14_130),
+    "claude-sonnet-4-5": (6_954, 10_660, 20_140),
 }
-BUILT_IN_SKILL_CHARS, BUILT_IN_SKILL_TOKENS = 6_400, 1_400
+BUILT_IN_SKILL_TOKENS = 1_526
+BUILT_IN_SKILL_CHARS = (1_448, 1_187, 1_076, 708, 369, 345, 276, 253, 249, 192, 189, 24)  # of each entry
 OWN_NAMES, FALLBACK_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md"], ["AGENTS.md", ".claude/AGENTS.md"]
-IMPORTS = replace(dot_claude.IMPORTS, trailing=".,;:!?)]}")
+_SLUG = re.compile(r"[a-z0-9-]+")
+IMPORTS = replace(dot_claude.IMPORTS, trailing=".,;:!?)]}", from_link_target=True)
 
 
 def profile(start: Start) -> Profile:
@@ -54,15 +59,17 @@ def memory(start: Start) -> Iterator[Source]:
     boundary = dot_claude.import_boundary(start, _state(start))
 
     def excluded(path: Path, kind: Kind, scope: Scope) -> str:
-        if boundary and kind == "rule" and scope == "project" and path.is_relative_to(start.root):
-            leaves = not start.snapshot.real(path).is_relative_to(start.root)
-            return "it is a link that leaves the project" if leaves else by_setting(path, kind, scope)
+        if _is_set(start, "CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+            return "CLAUDE_CODE_DISABLE_CLAUDE_MDS is set"
+        real = start.snapshot.real(path)
+        if boundary and kind == "rule" and scope == "project" and real != path and not real.is_relative_to(boundary):
+            return "it is a link that leaves the starting folder"
         return by_setting(path, kind, scope)
 
     reader = Reader(
         start,
         IMPORTS,
-        strips_front_matter=True,
+        strips_front_matter=dot_claude.YAML,
         strips_comments=True,
         most_bytes=4 * 1024 * 1024,
         wrapper_tokens=13,
@@ -84,9 +91,10 @@ def memory(start: Start) -> Iterator[Source]:
     for folder in (*start.ancestors, *start.visited):
         hider = own_file([folder]) or switch
         falls_back = mode == "claude-md-and-agents-md" or not (hider or mode == "claude-md")
-        fallbacks = [name for name in FALLBACK_NAMES if (folder / name).parent != config]
-        yield from dot_claude.folder_files(reader, folder, OWN_NAMES + fallbacks * falls_back, boundary)
-        hidden += [(folder / name, hider) for name in fallbacks if not falls_back]
+        yield from dot_claude.folder_files(reader, folder, OWN_NAMES + FALLBACK_NAMES * falls_back, boundary)
+        hidden += [
+            (folder / name, hider) for name in FALLBACK_NAMES if not falls_back and (folder / name).parent != config
+        ]
     for path, hider in hidden:
         if hider and mode != "claude-md":
             yield from shadowed(reader, path, "project", by=hider)
@@ -102,22 +110,29 @@ def memory(start: Start) -> Iterator[Source]:
 def listings(start: Start) -> Iterator[Source]:
     config, settings = _config(start), _settings(start)
     user: list[tuple[Path, Scope]] = [(config, "user")]
-    project: list[tuple[Path, Scope]] = [(folder / ".claude", "project") for folder in reversed(start.chain)]
-    nested: list[tuple[Path, Scope]] = [(folder / ".claude", "project") for folder in start.visited]
+    project: list[tuple[Path, Scope]] = [
+        (folder / ".claude", "project") for folder in reversed(start.chain_from([".git"]) or start.ancestors)
+    ]
+    with_skills = (folder for folder in start.visited if start.snapshot.is_folder(folder / ".claude/skills"))
+    nested: list[tuple[Path, Scope]] = [
+        (folder / ".claude", "project") for folder in with_skills if not start.is_git_ignored(folder)
+    ]
     skills: list[Source] = []
     for root, scope in user + project + nested:
         skills += read_skills(start, root / "skills", scope, dot_claude.SKILLS, nested=False)
     for root, scope in user + project:
-        skills += read_markdown(start, root / "commands", "command", scope, dot_claude.SKILLS)
+        skills += dot_claude.commands(start, root / "commands", scope)
     for kind in ("command", "skill"):
         skills += dot_claude.plugin_sources(start, config, settings, kind)
+    most_chars = int(number(settings, "skillListingMaxDescChars") or 1_536)
+    taken = sum(min(chars, most_chars + 20) for chars in BUILT_IN_SKILL_CHARS)
     yield built_in(BUILT_IN_SKILL_TOKENS)
     yield from (
-        Listing.of(start, skills, _skill_entry)
+        Listing.of(start, skills, _skill_entry, _width)
         .first_wins()
         .each(dot_claude.overridden(table(settings, "skillOverrides")))
-        .cut_at(int(number(settings, "skillListingMaxDescChars") or 1_536))
-        .names_past(_skill_budget(start, settings), taken=BUILT_IN_SKILL_CHARS)
+        .cut_at(most_chars)
+        .names_past(_skill_budget(start, settings), taken=taken)
         .entries(switch='"skillOverrides": {"{name}": "off"} in .claude/settings.json')
     )
     agents = [
@@ -159,12 +174,24 @@ def mcp(start: Start) -> McpSetup:
 
 
 def _skill_entry(source: Source) -> str:
-    renamed = source.kind == "skill" and source.description and source.title not in source.name
+    renamed = (
+        source.kind == "skill"
+        and source.description
+        and source.title not in source.name
+        and _SLUG.fullmatch(source.title)
+    )
     return plain_entry(replace(source, name=f"{source.name} ({source.title})") if renamed else source)
 
 
+def _width(line: str) -> int:
+    """The budget counts terminal columns, so a Chinese character takes two."""
+    return len(line) + (0 if line.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in line))
+
+
 def _skill_budget(start: Start, settings: Settings) -> int:
-    whole_window_chars = 3_000_000 if start.model == DEFAULT_MODEL else start.window * 4
+    # By the model's whole window, whatever auto-compact leaves of it.
+    is_recent = find_model(start.model, window=start.window).tokenizer == "claude-4.7"
+    whole_window_chars = 3_000_000 if is_recent else 4_000_000 if start.window == 1_000_000 else 800_000
     share = number(settings, "skillListingBudgetFraction") or 0.01
     return int(number(_variable(start, "SLASH_COMMAND_TOOL_CHAR_BUDGET")) or whole_window_chars * share)
 
@@ -180,8 +207,9 @@ def _managed(start: Start) -> Path:
 
 
 def _settings(start: Start) -> Settings:
-    project = (start.folder / ".claude" / name for name in ("settings.json", "settings.local.json"))
-    return start.settings(_config(start) / "settings.json", *project, _managed(start) / "managed-settings.json")
+    local = dict.fromkeys(folder / ".claude/settings.local.json" for folder in (start.root, start.folder))
+    files = (_config(start) / "settings.json", start.folder / ".claude/settings.json", *local)
+    return start.settings(*files, _managed(start) / "managed-settings.json", plain_json=True)
 
 
 def _state_file(start: Start) -> Path:

@@ -13,6 +13,7 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
 from lsp_server.agents.sources import Scope, Source
 from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import STRICT
 
 _DISPUTED = "uncertain: its docs say so, but its source may send the rule always"
 
@@ -28,7 +29,7 @@ def _activate(fields: Fields) -> Activation:
 
 RULES = RuleFormat(
     (".md", ".markdown", ".txt"),
-    "strict",
+    STRICT,
     _activate,
     paths_header,
     anchor="base",
@@ -39,7 +40,7 @@ RULES = RuleFormat(
 def memory(start: Start) -> Iterator[Source]:
     root = start.root
     reader = Reader(start, wrapper_tokens=6)
-    rule_reader = replace(reader, strips_front_matter=True)
+    rule_reader = replace(reader, strips_front_matter=STRICT)
     yield from reader.read([start.home / ".agents/AGENTS.md"], "user")
     for folder in (_config(start) / "rules", start.home / "Documents/Cline/Rules", start.home / "Cline/Rules"):
         yield from read_rules(rule_reader, folder, "user", RULES, base=root)

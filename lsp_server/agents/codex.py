@@ -8,13 +8,13 @@ from typing import Any
 from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
 from lsp_server.agents.mechanisms.caps import Cap
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_skills
-from lsp_server.agents.mechanisms.listings import Listing, plain_entry
+from lsp_server.agents.mechanisms.listings import Listing, built_in
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.shadows import shadowed
 from lsp_server.agents.sources import Piece, Scope, Source
 from lsp_server.agents.start import Start
-from lsp_server.markdown.front_matter import parse_yaml
+from lsp_server.markdown.front_matter import SPECIAL, Dialect, parse_yaml
 from lsp_server.workspace.config import dig, number, string, strings
 from lsp_server.workspace.globs import find_files
 
@@ -23,7 +23,11 @@ OWN_TOKENS = {DEFAULT_MODEL: (3_471, 4_817, 1_872), "gpt-5.5": (4_397, 1_056, 1_
 UNKNOWN_MODEL_TOKENS = (3_523, 3_936, 1_361)
 WIDE_MODELS = ("gpt-6.2-sol", "gpt-6.1-sol", "gpt-6.1-terra")
 NAMES = ["AGENTS.override.md", "AGENTS.md"]
-SKILLS = HeaderFormat("quoting", needs=("description",), rejects_bom=True)
+SKILLS = HeaderFormat(
+    Dialect(SPECIAL), needs=("description",), rejects_bom=True, rejects_links=True, most_name_chars=64
+)
+# Its four skills, by whether descriptions are on: tokens with the listing's own words, and bytes of the budget.
+BUILT_IN_SKILLS = {False: (173, 200), True: (481, 1_728)}
 SUMMARY_BYTES = 10_000
 
 
@@ -41,7 +45,9 @@ def profile(start: Start) -> Profile:
         return unmeasured
     prompt, tools, preamble = OWN_TOKENS.get(model, UNKNOWN_MODEL_TOKENS)
     replaced = string(settings, "model_instructions_file")
-    return replace(unmeasured, system_prompt=preamble + (0 if replaced else prompt), system_tools=tools)
+    return replace(
+        unmeasured, system_prompt=preamble - BUILT_IN_SKILLS[False][0] + (0 if replaced else prompt), system_tools=tools
+    )
 
 
 def memory(start: Start) -> Iterator[Source]:
@@ -60,7 +66,7 @@ def memory(start: Start) -> Iterator[Source]:
         yield from shadowed(reader, config / "AGENTS.md", "user", by=chosen, on_purpose=True)
     limit = number(settings, "project_doc_max_bytes")
     cap = Cap(snapshot, "project instruction files", total=32_768 if limit is None else int(limit), counts_bom=True)
-    names = NAMES + strings(settings, "project_doc_fallback_filenames")
+    names = NAMES + [name for name in strings(settings, "project_doc_fallback_filenames") if "/" not in name]
     for folder in _chain(start):
         found = [folder / name for name in dict.fromkeys(names) if snapshot.is_there(folder / name)]
         for source in reader.read(found[:1], "project"):
@@ -79,7 +85,8 @@ def listings(start: Start) -> Iterator[Source]:
     roots: list[tuple[Path, Scope]] = [(f / name, "project") for f in chain for name in (".agents", ".codex")]
     roots += [(start.home / ".agents", "user"), (config, "user"), (Path("/etc/codex"), "managed")]
     skills = [s for root, scope in roots for s in read_skills(start, root / "skills", scope, SKILLS, nested=True)]
-    switches = dig(settings, "skills", "config")
+    skills.sort(key=lambda skill: (skill.scope != "project", skill.name))
+    switches = dig(start.settings(config / "config.toml"), "skills", "config")
     off = [entry for entry in switches if dig(entry, "enabled") is False] if isinstance(switches, list) else []
 
     def hidden(skill: Source) -> str:
@@ -93,21 +100,24 @@ def listings(start: Start) -> Iterator[Source]:
 
     described = dig(settings, "features", "omit_skill_descriptions") is False
     budget = start.window * 4 // 50
+    tokens, taken = BUILT_IN_SKILLS[described]
+    yield built_in(tokens)
     yield from (
-        Listing.of(start, skills, _skill_entry)
+        Listing.of(start, skills, _skill_entry, lambda line: -(-len(line.encode()) // 4) * 4)
         .hiding(hidden)
         .each(lambda skill: skill if described else replace(skill, description=""))
         .cut_at(1_024)
-        .shrunk_evenly(budget)
-        .dropped_past(budget)
+        .shrunk_evenly(budget, taken=taken, shares_spare=True)
+        .dropped_past(budget, taken=BUILT_IN_SKILLS[False][1])
         .entries(switch='[[skills.config]] with name = "{name}" and enabled = false in ~/.codex/config.toml')
     )
     agents = []
     for settings_file, scope in _settings_files(start)[::-1]:
         for path in find_files(start.snapshot, settings_file.parent / "agents"):
-            if path.suffix == ".toml" and (name := string(fields := start.settings(path), "name")):
-                agent = Source(path, start.snapshot.real(path), "agent", scope, "listed", name=name)
-                agents.append(replace(agent, description=string(fields, "description")))
+            fields = start.settings(path) if path.suffix == ".toml" else {}
+            if all(string(fields, key) for key in ("name", "description", "developer_instructions")):
+                agent = Source(path, start.snapshot.real(path), "agent", scope, "listed", name=fields["name"])
+                agents.append(replace(agent, description=fields["description"]))
     yield from Listing.of(start, agents).first_wins().entries()
 
 
@@ -123,7 +133,8 @@ def mcp(start: Start) -> McpSetup:
 
 def _skill_entry(skill: Source) -> str:
     assert skill.path
-    return f"{plain_entry(skill)} (file: r0/{skill.path.parent.name}/SKILL.md)"
+    below_root = skill.path.as_posix().rpartition("/skills/")[2]
+    return f"- {skill.name}: {skill.description}".rstrip() + f" (file: r0/{below_root})"
 
 
 def _summary(reader: Reader, path: Path, *, on: bool) -> Iterator[Source]:

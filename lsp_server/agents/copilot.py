@@ -15,20 +15,28 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import EVERYTHING, Activation, Fields, RuleFormat, patterns, read_rules
 from lsp_server.agents.sources import Scope, Source
 from lsp_server.agents.start import Start
-from lsp_server.markdown.front_matter import yaml_line
+from lsp_server.markdown.front_matter import LOOSE, STRICT, yaml_line
 from lsp_server.workspace.config import string, strings
 
 OWN_TOKENS = {"claude-sonnet-4.5": (4_796, 5_743), "gpt-5.4": (5_473, 5_657)}  # prompt, tools
 IMPORTS = Grammar(
-    contexts=frozenset({"text", "comment", "html", "other"}),
+    contexts=frozenset({"text", "quoted fence", "indented", "comment", "html", "other"}),
     accepts=re.compile(r"."),
     hops=8,
-    opens_after="([{",
+    follows=re.compile(r"[^A-Za-z0-9_]"),
+    word=re.compile(r"""[^\s<>'"]{1,1024}"""),
     trailing=".,;:!?)]}",
     repeats="across top files",
 )
-SKILLS = HeaderFormat("strict", needs_front_matter=True, most_description_chars=1_024, honours_disable=True)
-AGENTS = HeaderFormat("strict", needs_front_matter=True, honours_disable=True)
+SKILLS = HeaderFormat(
+    STRICT,
+    needs_front_matter=True,
+    most_name_chars=64,
+    most_description_chars=1_024,
+    stand_in_lines=3,
+    honours_disable=True,
+)
+AGENTS = HeaderFormat(STRICT, needs_front_matter=True, honours_disable=True)
 
 
 def _activate(fields: Fields, key: str) -> Activation:
@@ -46,14 +54,14 @@ def apply_to_header(globs: list[str]) -> str:
 
 RULES = RuleFormat(
     (".instructions.md",),
-    "lines",
+    LOOSE,
     lambda fields: _activate(fields, "applyTo"),
     apply_to_header,
     lookalikes=(".md",),
     indexes_scoped=True,
 )
 CLAUDE_RULES = RuleFormat(
-    (".md",), "lines", lambda fields: _activate(fields, "paths"), dot_claude.paths_header, indexes_scoped=True
+    (".md",), LOOSE, lambda fields: _activate(fields, "paths"), dot_claude.paths_header, indexes_scoped=True
 )
 
 
@@ -96,11 +104,13 @@ def listings(start: Start) -> Iterator[Source]:
     roots: list[tuple[Path, Scope]] = [
         (f / name, "project") for f in folders for name in (".github", ".agents", ".claude")
     ]
-    roots += [(config, "user"), (start.home / ".agents", "user")]
+    roots += (
+        [(config, "user")] if start.env.get("COPILOT_HOME") else [(config, "user"), (start.home / ".agents", "user")]
+    )
     skills = [s for root, scope in roots for s in read_skills(start, root / "skills", scope, SKILLS, nested=True)]
     agents: list[Source] = []
     for folder in folders:
-        commands = HeaderFormat("lines", honours_disable=True)
+        commands = HeaderFormat(LOOSE, honours_disable=True)
         skills += read_markdown(start, folder / ".claude/commands", "command", "project", commands, depth=0)
         for name in (".github", ".claude"):
             agents += read_markdown(start, folder / name / "agents", "agent", "project", AGENTS)
@@ -119,7 +129,7 @@ def mcp(start: Start) -> McpSetup:
         *(servers_in(start, path, "project") for path in project),
     )
     # Above 30 tools a search tool appears, but the definitions were still seen on the wire.
-    return McpSetup(servers, "{server}-{tool}", switch="/mcp disable {name}")
+    return McpSetup(servers, "{server}-{tool}", tool_wrapper=5, switch="/mcp disable {name}")
 
 
 def _config(start: Start) -> Path:

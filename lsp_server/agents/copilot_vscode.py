@@ -14,11 +14,12 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import EVERYTHING, Activation, Fields, patterns, read_rules
 from lsp_server.agents.sources import Link, Piece, Scope, Source
 from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import LOOSE
 from lsp_server.markdown.links import relative_links
 from lsp_server.wording import short_path
 from lsp_server.workspace.config import table
 
-SKILLS = HeaderFormat("lines", needs=("description",), honours_disable=True)
+SKILLS = HeaderFormat(LOOSE, needs=("description",), honours_disable=True)
 RULE_FOLDERS = (".github/instructions", ".claude/rules", "~/.copilot/instructions", "~/.claude/rules")
 SKILL_FOLDERS = (".github", ".agents", ".claude", "~/.copilot", "~/.agents", "~/.claude")
 
@@ -33,8 +34,8 @@ def _activate_claude_rule(fields: Fields) -> Activation:
     return _activate(patterns(fields, "paths") or ("**",))
 
 
-RULES = replace(copilot.RULES, activate=lambda fields: _activate(patterns(fields, "applyTo")), anchor="anywhere")
-CLAUDE_RULES = replace(copilot.CLAUDE_RULES, activate=_activate_claude_rule, anchor="anywhere")
+RULES = replace(copilot.RULES, activate=lambda fields: _activate(patterns(fields, "applyTo")))
+CLAUDE_RULES = replace(copilot.CLAUDE_RULES, activate=_activate_claude_rule)
 
 
 def memory(start: Start) -> Iterator[Source]:
@@ -90,7 +91,7 @@ def listings(start: Start) -> Iterator[Source]:
         .dropped_past(5_000, free=lambda skill: bool(skill.description))
         .entries(switch=switch, wrapper_tokens=20, with_path=True)
     )
-    form = HeaderFormat("lines", honours_disable=True)
+    form = HeaderFormat(LOOSE, honours_disable=True)
     agents = read_markdown(start, start.folder / ".github/agents", "agent", "project", form, depth=0)
     yield from Listing.of(start, agents).entries(switch=switch)
 

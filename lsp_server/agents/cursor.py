@@ -12,6 +12,7 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
 from lsp_server.agents.sources import Scope, Source
 from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import LOOSE, STRICT
 from lsp_server.workspace.config import string
 
 SKILL_FOLDERS = (".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills")
@@ -29,12 +30,12 @@ def _rule_header(globs: list[str]) -> str:
     return f"globs: {','.join(globs)}\nalwaysApply: false"  # unquoted, as documented
 
 
-RULES = RuleFormat((".mdc",), "lines", _activate, _rule_header, anchor="base", lookalikes=(".md",))
+RULES = RuleFormat((".mdc",), LOOSE, _activate, _rule_header, anchor="base", lookalikes=(".md",))
 
 
 def memory(start: Start) -> Iterator[Source]:
     reader = Reader(start)
-    rule_reader = replace(reader, strips_front_matter=True)
+    rule_reader = replace(reader, strips_front_matter=STRICT)
     yield from read_rules(rule_reader, start.home / ".cursor/rules", "user", RULES, base=start.root)
     for folder in (*start.chain, *start.visited):
         yield from reader.read([folder / "AGENTS.md", folder / "CLAUDE.md"], "project")

@@ -7,19 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
-from lsp_server.agents.mechanisms.grammar import Grammar
+from lsp_server.agents.mechanisms.grammar import OUTSIDE_BACKTICKS, Grammar
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown, read_skills
 from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.sources import Scope, Source
 from lsp_server.agents.start import Start, slug
+from lsp_server.markdown.front_matter import STRICT, Dialect
 from lsp_server.workspace.config import number, string, strings
 
 DEFAULT_MODEL = "gemini-3.1-pro-preview"
 OWN_TOKENS = {DEFAULT_MODEL: (6_675, 3_096), "gemini-2.5-pro": (5_290, 4_895)}  # prompt with first message, tools
 IMPORTS = Grammar(
-    contexts=frozenset({"text", "indented", "comment", "html", "other"}),
+    contexts=OUTSIDE_BACKTICKS,
+    follows=re.compile(r"[ \t\r\n]"),
+    word=re.compile(r"[^ \t\r\n]{1,1024}"),
     accepts=re.compile(r"[./A-Za-z]"),
     hops=5,
     inline=True,
@@ -27,9 +30,9 @@ IMPORTS = Grammar(
     reenters_top=True,
     mangles=True,
 )
-SKILLS = HeaderFormat("lines", needs=("name", "description"))
+SKILLS = HeaderFormat(Dialect(by_key=True), needs=("name", "description"))
 _AGENT_KEYS = "kind name display_name description tools mcp_servers model temperature max_turns timeout_mins"
-AGENTS = HeaderFormat("strict", needs=("name", "description"), only_keys=frozenset(_AGENT_KEYS.split()))
+AGENTS = HeaderFormat(STRICT, needs=("name", "description"), only_keys=frozenset(_AGENT_KEYS.split()))
 
 
 def profile(start: Start) -> Profile:
@@ -38,7 +41,7 @@ def profile(start: Start) -> Profile:
     prompt, tools = OWN_TOKENS.get(model, (None, None))
     threshold = min(number(settings, "model", "compressionThreshold") or 0.5, 1)
     window = 256_000 if model.startswith("gemma-4") else 1_048_576
-    prompt = None if start.env.get("GEMINI_SYSTEM_MD") else prompt
+    prompt = None if start.env.get("GEMINI_SYSTEM_MD") or not prompt else prompt + 10 * _tree_entries(start)
     return Profile(model, window, prompt, tools, buffer=lambda window: int(window * (1 - threshold)))
 
 
@@ -94,7 +97,17 @@ def mcp(start: Start) -> McpSetup:
         off=lambda server: server.name in excluded or (bool(allowed) and server.name not in allowed),
     )
     switch = '"{name}" under mcp.excluded in .gemini/settings.json'
-    return McpSetup(servers, "mcp_{server}_{tool}", sends_instructions=True, switch=switch)
+    return McpSetup(servers, "mcp_{server}_{tool}", sends_instructions=True, tool_wrapper=57, switch=switch)
+
+
+def _tree_entries(start: Start) -> int:
+    """The first message draws the folder tree, up to 200 entries."""
+    entries = [start.folder]
+    for path in entries:
+        if len(entries) > 200:
+            break
+        entries += [path / name for name in start.snapshot.names(path)[:200] if name not in (".git", "node_modules")]
+    return min(len(entries) - 1, 200)
 
 
 def _config(start: Start) -> Path:

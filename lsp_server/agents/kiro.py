@@ -13,7 +13,7 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
 from lsp_server.agents.sources import Link, Source
 from lsp_server.agents.start import Start
-from lsp_server.markdown.front_matter import yaml_line
+from lsp_server.markdown.front_matter import LOOSE, STRICT, yaml_line
 from lsp_server.markdown.spans import Span
 from lsp_server.workspace.config import string
 
@@ -40,12 +40,12 @@ def _rule_header(globs: list[str]) -> str:
     return f"inclusion: fileMatch\n{yaml_line('fileMatchPattern', globs if globs[1:] else globs[0])}"
 
 
-RULES = RuleFormat((".md",), "lines", _activate, _rule_header, depth=0)
+RULES = RuleFormat((".md",), LOOSE, _activate, _rule_header, depth=0)
 
 
 def memory(start: Start) -> Iterator[Source]:
     reader = Reader(start)
-    rule_reader = replace(reader, strips_front_matter=True)
+    rule_reader = replace(reader, strips_front_matter=STRICT)
 
     def with_references(source: Source, base: Path) -> Source:
         found = (

@@ -14,11 +14,13 @@ from lsp_server.agents.mechanisms.rules import Fields
 from lsp_server.agents.mechanisms.shadows import shadowed
 from lsp_server.agents.sources import Scope, Source
 from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import COLONS, Dialect
 from lsp_server.workspace.config import merged, number, parse_json, string, strings, table
 from lsp_server.workspace.globs import expand
 
 OWN_TOKENS = {"claude": (1_899, 4_718), "gpt-5": (2_112, 4_422), "": (2_023, 4_718)}  # by part of the model's name
-SKILLS = HeaderFormat("colons", needs=("name", "description"))
+YAML = Dialect(COLONS, wrapped=True, tabs=True)
+SKILLS = HeaderFormat(YAML, needs=("name", "description"))
 
 
 def _not_a_subagent(fields: Fields) -> str:
@@ -29,7 +31,7 @@ def _not_a_subagent(fields: Fields) -> str:
     )
 
 
-AGENTS = HeaderFormat("colons", named_by_path=True, hidden=_not_a_subagent)
+AGENTS = HeaderFormat(YAML, named_by_path=True, hidden=_not_a_subagent)
 
 
 def profile(start: Start) -> Profile:
@@ -102,7 +104,7 @@ def listings(start: Start) -> Iterator[Source]:
 
 def mcp(start: Start) -> McpSetup:
     servers = last_wins(*(servers_in(start, path, scope, "mcp") for path, scope in _settings_files(start)))
-    return McpSetup(servers, sends_instructions=True, switch='"enabled": false in the entry of {name}')
+    return McpSetup(servers, sends_instructions=True, tool_wrapper=7, switch='"enabled": false in the entry of {name}')
 
 
 def _reads_claude(start: Start) -> bool:

@@ -9,7 +9,7 @@ from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
 from lsp_server.agents.mechanisms import dot_claude
 from lsp_server.agents.mechanisms.caps import Cap
 from lsp_server.agents.mechanisms.dot_claude import Settings
-from lsp_server.agents.mechanisms.grammar import Grammar
+from lsp_server.agents.mechanisms.grammar import OUTSIDE_BACKTICKS, Grammar
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown, read_skills
 from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
@@ -17,18 +17,18 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
 from lsp_server.agents.sources import Kind, Scope, Source
 from lsp_server.agents.start import Start
-from lsp_server.markdown.front_matter import yaml_line
+from lsp_server.markdown.front_matter import LOOSE, STRICT, yaml_line
 from lsp_server.workspace.config import dig, number, string, strings, table
 
 IMPORTS = Grammar(
-    contexts=frozenset({"text", "tilde fence", "indented", "comment", "html", "other"}),
+    contexts=OUTSIDE_BACKTICKS,
     accepts=re.compile(r"[./]|~/|(?!\w+://).*\.[A-Za-z0-9]+$"),
     hops=5,
     inline=True,
     repeats="always",
     outside="it lies outside the git root, which needs each user's approval",
 )
-SKILLS = HeaderFormat("lines", when_to_use=" [{}]", honours_disable=True)
+SKILLS = HeaderFormat(LOOSE, when_to_use=" [{}]", honours_disable=True)
 
 
 def _activate(fields: Fields) -> Activation:
@@ -54,7 +54,7 @@ def _rule_header(globs: list[str]) -> str:
     return f"trigger: glob\n{yaml_line('globs', globs)}"
 
 
-RULES = RuleFormat((".md", ".mdc"), "lines", _activate, _rule_header)
+RULES = RuleFormat((".md", ".mdc"), LOOSE, _activate, _rule_header, anchor="gitignore")
 
 
 def profile(start: Start) -> Profile:
@@ -71,7 +71,7 @@ def memory(start: Start) -> Iterator[Source]:
         return by_setting(path, kind, scope) if scope in ("project", "local") and kind != "import" else ""
 
     reader = Reader(start, IMPORTS, strips_comments=True, wrapper_tokens=14, wrapper_paths=2, excluded=excluded)
-    rule_reader = replace(reader, strips_front_matter=True)
+    rule_reader = replace(reader, strips_front_matter=STRICT)
     names = strings(settings, "context", "fileName") or ["AGENTS.md"]
     chain = start.chain_from(strings(settings, "context", "memoryBoundaryMarkers") or [".git"]) or [start.folder]
     root = chain[0]
@@ -114,8 +114,8 @@ def listings(start: Start) -> Iterator[Source]:
         .entries(switch='"skillOverrides": {"{name}": "off"} in .qoder/settings.json')
     )
     agents = [
-        *read_markdown(start, own / "agents", "agent", "project", HeaderFormat("lines")),
-        *read_markdown(start, config / "agents", "agent", "user", HeaderFormat("lines")),
+        *read_markdown(start, own / "agents", "agent", "project", HeaderFormat(LOOSE)),
+        *read_markdown(start, config / "agents", "agent", "user", HeaderFormat(LOOSE)),
     ]
     yield from Listing.of(start, agents).first_wins().entries()
 

@@ -18,6 +18,7 @@ Scope = Literal["managed", "user", "project", "local", "plugin", "builtin"]
 State = Literal["loaded", "listed", "lazy", "ignored"]
 
 MEMORY_FILES, SKILLS, CUSTOM_AGENTS = "Memory files", "Skills", "Custom agents"
+CATEGORIES = (MEMORY_FILES, SKILLS, CUSTOM_AGENTS)
 
 
 class Piece(NamedTuple):

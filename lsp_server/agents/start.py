@@ -12,7 +12,7 @@ from typing import Any
 from lsp_server.agents.sources import Finding
 from lsp_server.markdown.spans import line_span
 from lsp_server.tokens.models import ASSUMED_WINDOW
-from lsp_server.workspace.config import merged, read_config
+from lsp_server.workspace.config import Config, merged, read_config
 from lsp_server.workspace.snapshot import Snapshot
 
 _SLUG_CHARS = 200
@@ -63,6 +63,9 @@ class Start:
                 return self.ancestors[index:]
         return []
 
+    def is_git_ignored(self, folder: Path) -> bool:
+        return folder.relative_to(self.root).as_posix() not in self.snapshot.tree(self.root, (".git",)).paths
+
     def is_set(self, variable: str) -> bool:
         return self.env.get(variable, "").lower() in ("1", "true", "yes", "on")
 
@@ -78,11 +81,13 @@ class Start:
         """An administrator's folder."""
         return Path({"darwin": mac, "win32": windows}.get(sys.platform, linux))
 
-    def settings(self, *paths: Path, join_lists: bool = True) -> Mapping[str, Any]:
+    def settings(self, *paths: Path, join_lists: bool = True, plain_json: bool = False) -> Mapping[str, Any]:
         """Later files win. A broken one counts as empty, and is reported."""
         layers = []
         for path in paths:
             config = read_config(self.snapshot, path)
+            if plain_json and config.lax_at is not None:
+                config = Config({}, "it has a comment or a trailing comma, which plain JSON forbids", config.lax_at)
             layers.append(config.data)
             if config.fault:
                 span = line_span(self.snapshot.text(path), config.fault_at)

@@ -16,6 +16,7 @@ from lsp_server.agents.sources import Scope, Source
 from lsp_server.agents.start import Start
 from lsp_server.workspace.config import number, string, strings
 
+SKILLS = replace(dot_claude.SKILLS, any_case=True)
 IMPORTS = replace(dot_claude.IMPORTS, judges_link_target=False)
 
 
@@ -32,7 +33,7 @@ def memory(start: Start) -> Iterator[Source]:
     reader = Reader(
         start,
         IMPORTS,
-        strips_front_matter=True,
+        strips_front_matter=dot_claude.YAML,
         strips_comments=True,
         wrapper_tokens=13,
         wrapper_paths=1,
@@ -59,9 +60,9 @@ def listings(start: Start) -> Iterator[Source]:
     ]
     skills: list[Source] = []
     for root, scope in user + shared + project:
-        skills += read_skills(start, root / "skills", scope, dot_claude.SKILLS, nested=True, any_case=True)
+        skills += read_skills(start, root / "skills", scope, SKILLS, nested=True)
     for root, scope in user + project:
-        skills += read_markdown(start, root / "commands", "command", scope, dot_claude.SKILLS)
+        skills += dot_claude.commands(start, root / "commands", scope)
     for kind in ("command", "skill"):
         skills += dot_claude.plugin_sources(start, config, settings, kind)
     budget = int(number(start.env, "SLASH_COMMAND_TOOL_CHAR_BUDGET") or start.window * 4 // 100)

@@ -13,6 +13,7 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
 from lsp_server.agents.sources import Scope, Source
 from lsp_server.agents.start import Start
+from lsp_server.markdown.front_matter import LOOSE, STRICT
 from lsp_server.workspace.config import string
 
 _SPLIT = "Split it: whether the rest or the whole file is lost is not documented"
@@ -37,12 +38,12 @@ def _rule_header(globs: list[str]) -> str:
     return f"trigger: glob\nglobs: {','.join(globs)}"
 
 
-RULES = RuleFormat((".md",), "lines", _activate, _rule_header, depth=0)
+RULES = RuleFormat((".md",), LOOSE, _activate, _rule_header, depth=0)
 
 
 def memory(start: Start) -> Iterator[Source]:
     reader = Reader(start)
-    rule_reader = replace(reader, strips_front_matter=True)
+    rule_reader = replace(reader, strips_front_matter=STRICT)
     user_cap = Cap(start.snapshot, "user rules", each=6_000, in_chars=True, remedy=_SPLIT)
     rule_cap = Cap(start.snapshot, "rules", each=12_000, in_chars=True, remedy=_SPLIT)
     managed = start.managed(

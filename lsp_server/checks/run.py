@@ -53,7 +53,7 @@ def _for_agent(project: Project, agent: Agent) -> Iterator[Seen]:
 
 
 def _findings(project: Project, loadout: Loadout) -> Iterator[Finding]:
-    yield from (*loadout.findings, *loadout.mcp.findings)
+    yield from loadout.findings
     for source in loadout.walk():
         for finding in source.findings:
             if (not source.uncertain or finding.code == "unreadable") and not _arrives_anyway(loadout, finding):

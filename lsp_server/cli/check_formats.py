@@ -38,7 +38,7 @@ def _text(verdict: Verdict, colour: bool) -> Iterator[str]:
         )
     yield from [""] * bool(verdict.changes)
     for p in verdict.problems:
-        yield f"{paint(f'{_name(verdict, p)}:{p.line}:{p.column}:', 'bold')} {paint(f'{p.severity} {p.code}', p.severity)}"
+        yield paint(f"{_name(verdict, p)}:{p.line}:{p.column}: ", "bold") + paint(f"{p.severity} {p.code}", p.severity)
         yield f"  {paint(p.message)}\n"
     yield _summary(verdict)
     if verdict.problems:

@@ -92,6 +92,7 @@ class TareServer(LanguageServer):
         self.buffers: dict[str, Buffer] = {}
         self.editor_settings: dict[str, Any] = {}
         self.changed = asyncio.Event()
+        self.on_refresh: list[Callable[[], None]] = []
 
     def view(self) -> View:
         uris = list(self.workspace.folders) or list(filter(None, [self.workspace.root_uri]))
@@ -126,6 +127,8 @@ class TareServer(LanguageServer):
         if workspace and workspace.inlay_hint and workspace.inlay_hint.refresh_support:
             self.workspace_inlay_hint_refresh(None)
         self.protocol.notify("tare/changed", {})
+        for listener in self.on_refresh:
+            listener()
 
     def request(self, method: str) -> Callable[[Handler], Handler]:
         """Register a custom request whose params are a dictionary and whose result is a `Wire` or JSON data."""

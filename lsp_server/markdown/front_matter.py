@@ -3,22 +3,36 @@
 import functools
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from lsp_server import limits
 from lsp_server.markdown.spans import Edit, Span, line_ending
 
-# What an agent does with YAML that does not parse: give up; quote values that hold ": " and try again;
-# quote every value with a special character and try again; or read each key by itself.
-Dialect = Literal["strict", "colons", "quoting", "lines"]
-
 _OPEN = re.compile(r"(\s*?)^---[ \t]*\r?\n", re.MULTILINE)
 _CLOSE = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*:", re.MULTILINE)
-_BARE_VALUE = re.compile(r"""^([\w-]+:[ \t]+)(?![>|][-+]?\s*$|".*"\s*$|'.*'\s*$)(\S[^\r\n]*)""", re.MULTILINE)
-_NEEDS_QUOTES = {"colons": re.compile(r":(?: |$)"), "quoting": re.compile(r"[{}\[\]*&#!|>%@`]|:(?: |$)")}
+_BARE_VALUE = r"""(?m)^([\w-]+:[ \t]+)(?![>|][-+]?\s*$|".*"\s*$|'.*'\s*$|"|\[[^][*]*\]\s*$)(\S[^\r\n]*{})"""
+_INDENT = re.compile(r"^\t+", re.MULTILINE)
+COLONS, SPECIAL = r":(?: |$)", r"[{}\[\]*&#!|>%@`]|:(?: |$)"
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    """What an agent makes of YAML that a strict parser refuses."""
+
+    quotes: str = ""  # it quotes the values in which this pattern is found, and tries again
+    wrapped: bool = False  # also values that run over several lines
+    tabs: bool = False
+    repeated_keys: bool = False
+    by_key: bool = False  # it reads each key by itself
+    closes_early: bool = False  # at the first `---`, even in mid-line
+
+
+STRICT = Dialect()
+LOOSE = Dialect(by_key=True, repeated_keys=True)
 
 
 @dataclass(frozen=True)
@@ -30,7 +44,7 @@ class FrontMatter:
 
     def fields(self, dialect: Dialect) -> Mapping[str, Any] | None:
         """Scalars stay strings, as `off` and `no` do in YAML 1.2. None if it does not parse."""
-        return _fields(self.yaml, dialect)
+        return _fields(self.yaml.partition("---")[0] if dialect.closes_early else self.yaml, dialect)
 
     @property
     def keys(self) -> dict[str, Span]:
@@ -41,6 +55,19 @@ class FrontMatter:
     def broken_keys(self) -> dict[str, Span]:
         return {key: Span(self.start + a, self.start + b) for key, (a, b) in _keys(self.yaml).items()
                 if _load(self.yaml[a:b]) is None}  # fmt: skip
+
+    def fault(self, dialect: Dialect) -> tuple[str, Span]:
+        """Why an agent with this dialect does not see what a person does, and where."""
+        if self.displaced:
+            return "a blank line before its front matter makes that plain text", self.opening
+        if self.too_large:
+            return f"its front matter is over Tare's limit of {limits.FRONT_MATTER_CHARS:,} characters", self.opening
+        if dialect.closes_early and (at := self.yaml.find("---")) >= 0:
+            return "this --- ends its front matter early", Span(self.start + at, self.start + at + 3)
+        if not dialect.repeated_keys and (key := _repeated_key(self.yaml)):
+            return f"its front matter has `{key}` twice", self.keys[key]
+        key, span = next(iter(self.broken_keys.items()), ("", self.opening))
+        return f"{f'the value of `{key}`' if key else 'its front matter'} is not valid YAML", span
 
     @property
     def opening(self) -> Span:
@@ -62,9 +89,11 @@ def front_matter(text: str) -> FrontMatter | None:
     return FrontMatter(yaml, opening.end(), closing.end(), displaced=bool(opening[1]))
 
 
-def body_start(text: str) -> int:
+def body_start(text: str, dialect: Dialect = STRICT) -> int:
     header = front_matter(text)
-    return header.end if header and not header.displaced else 0
+    if not header or header.displaced:
+        return 0
+    return text.index("---", header.start) + 3 if dialect.closes_early and "---" in header.yaml else header.end
 
 
 def yaml_line(key: str, value: str | list[str]) -> str:
@@ -76,7 +105,7 @@ def yaml_line(key: str, value: str | list[str]) -> str:
 
 def mended(text: str, header: FrontMatter, more: str = "") -> Edit:
     """The front matter at the very top, with broken values quoted and the YAML in `more` added or put in place."""
-    meant, broken, replaced = header.fields("lines") or {}, header.broken_keys, parse_yaml(more)
+    meant, broken, replaced = header.fields(LOOSE) or {}, header.broken_keys, parse_yaml(more)
     lines = [header.yaml[: min((start for start, _ in _keys(header.yaml).values()), default=None)].strip()]
     for key, span in header.keys.items():
         if key not in replaced:
@@ -91,18 +120,23 @@ def parse_yaml(text: str) -> Mapping[str, Any]:
 
 @functools.lru_cache(maxsize=4096)
 def _fields(yaml: str, dialect: Dialect) -> Mapping[str, Any] | None:
-    if _too_large(yaml):
+    if _too_large(yaml) or (not dialect.repeated_keys and _repeated_key(yaml)):
         return None
-    if (fields := _load(yaml)) is not None or dialect == "strict":
+    if (fields := _load(yaml)) is not None:
         return fields
-    if dialect == "lines":
+    if dialect.by_key:
         return {key: _loose_value(key, yaml[a:b]) for key, (a, b) in _keys(yaml).items()}
 
     def quote(line: re.Match[str]) -> str:
-        return line[1] + json.dumps(line[2].rstrip(), ensure_ascii=False) if needs_quotes(line[2]) else line[0]
+        needs_quotes = dialect.quotes and re.search(dialect.quotes, line[2].partition("\n")[0])
+        return line[1] + json.dumps(" ".join(line[2].split()), ensure_ascii=False) if needs_quotes else line[0]
 
-    needs_quotes = _NEEDS_QUOTES[dialect].search
-    return _load(_BARE_VALUE.sub(quote, yaml))
+    yaml = re.sub(_BARE_VALUE.format(r"(?:\r?\n +\S[^\r\n]*)*" * dialect.wrapped), quote, yaml)
+    return _load(_INDENT.sub(lambda tabs: "  " * len(tabs[0]), yaml) if dialect.tabs else yaml)
+
+
+def _repeated_key(yaml: str) -> str:
+    return next((key for key, count in Counter(_KEY.findall(yaml)).items() if count > 1), "")
 
 
 def _loose_value(key: str, entry: str) -> Any:

@@ -10,7 +10,19 @@ import pyromark
 from lsp_server.markdown.front_matter import body_start
 from lsp_server.markdown.spans import Span
 
-Context = Literal["text", "code", "list code", "fence", "tilde fence", "indented", "comment", "html", "other"]
+Context = Literal[
+    "text",
+    "after tick",  # text after a backtick that is never closed
+    "code",
+    "list code",
+    "fence",
+    "quoted fence",
+    "tilde fence",
+    "indented",
+    "comment",
+    "html",
+    "other",  # markup, such as a link's address
+]
 
 PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 _BEFORE_HEADING = re.compile(r"\n\r?\n(?=#{1,6} )")
@@ -143,8 +155,9 @@ def _scan(text: str) -> tuple[list[Block], list[tuple[Context, int, int]]]:
             found.append(Block(name, start, end, len(open_blocks), level))
             open_blocks.append(name)
             if name in ("CodeBlock", "HtmlBlock"):
+                fence: Context = "quoted fence" if "BlockQuote" in open_blocks else "fence"
                 runs.append(
-                    ("html" if name == "HtmlBlock" else "indented" if detail == "Indented" else "fence", start, end)
+                    ("html" if name == "HtmlBlock" else "indented" if detail == "Indented" else fence, start, end)
                 )
         elif step == "End" and name in _BLOCKS:
             open_blocks.pop()
@@ -166,11 +179,18 @@ def _mentions(text: str, runs: list[tuple[Context, int, int]]) -> Iterator[Menti
     for context, start, end in runs:
         yield from signs("other", done, start)
         if context == "html":
+            context = "text" if text.startswith("<!--", start) else "html"  # what follows a comment is prose
             for comment in _comments(text, start, end):
-                yield from signs("html", start, comment.start)
+                yield from signs(context, start, comment.start)
                 yield from signs("comment", *comment)
                 start = comment.end
-        yield from signs("tilde fence" if context == "fence" and text.startswith("~", start) else context, start, end)
+            context = "comment" if text.startswith("<!--", start) else context
+        elif context == "text" and (tick := text.find("`", start, end)) >= 0:
+            yield from signs("text", start, tick)
+            context, start = "after tick", tick
+        elif context == "fence" and text.startswith("~", start):
+            context = "tilde fence"
+        yield from signs(context, start, end)
         done = end
     yield from signs("other", done, len(text))
 

@@ -1,5 +1,6 @@
 """Settings files in JSON (comments allowed) or TOML."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ class Config(NamedTuple):
     data: Mapping[str, Any]
     fault: str = ""  # never quotes the file, which may hold keys
     fault_at: int = 0
+    lax_at: int | None = None  # where JSON first takes a liberty, such as a comment
 
 
 def read_config(snapshot: Snapshot, path: Path) -> Config:
@@ -87,13 +89,18 @@ def _toml(text: str) -> Config:
 
 
 def parse_json(text: str) -> Config:
-    import pyjson5
-
     try:
-        data = pyjson5.decode(text, maxdepth=100)
-    except pyjson5.Json5Exception as error:
-        if str(error.message).startswith("No JSON data"):  # only comments
-            return Config({})
-        near = re.search(r"near (\d+)", str(error.message))
-        return Config({}, "it is not valid JSON", min(max(int(near[1]) - 1, 0), len(text)) if near else 0)
-    return Config(data) if isinstance(data, dict) else Config({}, "it does not hold a JSON object")
+        data, lax_at = json.loads(text), None
+    except (ValueError, RecursionError) as strict_error:
+        import pyjson5
+
+        lax_at = getattr(strict_error, "pos", 0)
+        try:
+            data = pyjson5.decode(text, maxdepth=100)
+        except pyjson5.Json5Exception as error:
+            near = re.search(r"near (\d+)", str(error.message))
+            at = min(max(int(near[1]) - 1, 0), len(text.rstrip())) if near else 0
+            return (
+                Config({}) if str(error.message).startswith("No JSON data") else Config({}, "it is not valid JSON", at)
+            )
+    return Config(data, lax_at=lax_at) if isinstance(data, dict) else Config({}, "it does not hold a JSON object")

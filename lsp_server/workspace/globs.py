@@ -10,7 +10,7 @@ from typing import Literal
 from lsp_server import limits
 from lsp_server.workspace.snapshot import Snapshot
 
-# Where a pattern matches from. As in .gitignore: one with no folder in it at any depth, and a folder for its files.
+# Where a pattern matches from. As in .gitignore: one with no folder in it at any depth, and in any letter case.
 Anchor = Literal["base", "anywhere", "gitignore"]
 
 _TOO_COMPLEX = re.compile(rf"(?:\*++[^/*]++){{{limits.GLOB_STARS}}}\*|\A.{{4096}}")
@@ -33,7 +33,10 @@ class Globs:
         if not self.patterns:
             return False
         wanted, unwanted = _compile(self.patterns, self.anchor)
-        return any(not unwanted.match(path) for path in filter(wanted.match, paths))
+        found = filter(wanted.match, paths)
+        if self.anchor == "gitignore":  # where a `!` cannot take a file out of a folder that matches
+            return any(not unwanted.match(path) or wanted.match(path.rpartition("/")[0]) for path in found)
+        return not all(map(unwanted.match, found))
 
     @property
     def too_complex(self) -> bool:
@@ -86,7 +89,7 @@ def _compile(patterns: tuple[str, ...], anchor: Anchor) -> tuple[re.Pattern[str]
 
     def translate(patterns: Iterable[str]) -> re.Pattern[str]:
         forms = [form for pattern in patterns for form in _forms(pattern, anchor)]
-        flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
+        flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX | glob.IGNORECASE * (anchor == "gitignore")
         expressions = glob.translate(forms, flags=flags, limit=limits.GLOB_EXPANSIONS)[0]
         return re.compile("|".join(f"(?:{expression})" for expression in expressions) or "(?!)(?!)")
 
@@ -99,9 +102,11 @@ def _compile(patterns: tuple[str, ...], anchor: Anchor) -> tuple[re.Pattern[str]
 
 
 def _forms(pattern: str, anchor: Anchor) -> list[str]:
-    pattern = pattern.removeprefix("./")
-    if anchor != "gitignore":
-        return [pattern if anchor == "base" else f"**/{pattern.lstrip('/')}"]
+    if anchor == "base":
+        return [pattern.removeprefix("./")]
     pattern = pattern.removesuffix("/**").rstrip("/")
-    pattern = pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
+    if anchor == "anywhere":
+        pattern = "**/" + pattern.removeprefix("./").lstrip("/")
+    else:
+        pattern = pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
     return [pattern, f"{pattern}/**"]

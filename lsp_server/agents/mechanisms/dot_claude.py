@@ -13,7 +13,7 @@ from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
 from lsp_server.agents.sources import Kind, Scope, Source
 from lsp_server.agents.start import Start
-from lsp_server.markdown.front_matter import yaml_line
+from lsp_server.markdown.front_matter import SPECIAL, Dialect, yaml_line
 from lsp_server.workspace.config import dig, string, strings, table
 from lsp_server.workspace.globs import Globs
 
@@ -27,7 +27,8 @@ _TEXT_TYPES = """
     gradle sbt diff patch
 """
 IMPORTS = Grammar(
-    contexts=frozenset({"text", "list code"}),
+    contexts=frozenset({"text", "after tick", "list code"}),
+    word=re.compile(r"(?:[^\s\\]|\\ ){1,1024}"),
     accepts=re.compile(r"[A-Za-z0-9._-]|~/|/."),
     hops=4,
     parses_markdown=True,
@@ -47,9 +48,14 @@ def paths_header(globs: list[str]) -> str:
     return yaml_line("paths", globs)
 
 
-RULES = RuleFormat((".md",), "quoting", _activate, paths_header, lookalikes=(".mdc",), imports_at_start=True)
-SKILLS = HeaderFormat("quoting", named_by_path=True, when_to_use=" - {}", honours_disable=True, honours_paths=True)
-AGENTS = HeaderFormat("quoting", needs=("name", "description"))
+YAML = Dialect(SPECIAL, tabs=True, repeated_keys=True, closes_early=True)
+RULES = RuleFormat(
+    (".md",), YAML, _activate, paths_header, anchor="gitignore", lookalikes=(".mdc",), imports_at_start=True
+)
+SKILLS = HeaderFormat(
+    YAML, dot_folders=True, named_by_path=True, when_to_use=" - {}", honours_disable=True, honours_paths=True
+)
+AGENTS = HeaderFormat(YAML, needs=("name", "description"))
 
 
 def excluding(settings: Settings, key: str) -> Callable[[Path, Kind, Scope], str]:
@@ -85,6 +91,17 @@ def memory_index(reader: Reader, path: Path, *, off: bool, in_chars: bool = True
     for source in replace(reader, grammar=None).read([path], "user", kind="memory"):
         capped = cap_index(reader.start.snapshot, source, lines=200, size=25_000, in_chars=in_chars)
         yield source.withheld("ignored", "auto-memory is off") if off else capped
+
+
+def commands(start: Start, folder: Path, scope: Scope) -> Iterator[Source]:
+    """A subfolder that holds a SKILL.md is that one command."""
+    found = list(read_markdown(start, folder, "command", scope, SKILLS))
+    skills = {command.name.removesuffix("SKILL") for command in found if command.name.endswith(":SKILL")}
+    for command in found:
+        if command.name.endswith(":SKILL"):
+            yield replace(command, name=command.name.removesuffix(":SKILL"))
+        elif command.name.rpartition(":")[0] + ":" not in skills:
+            yield command
 
 
 def plugins(start: Start, config: Path, settings: Settings) -> Iterator[tuple[str, Path]]:

@@ -7,8 +7,11 @@ from typing import Literal
 from lsp_server.markdown.outline import Context, Mention
 from lsp_server.markdown.spans import Span
 
-_WORD = re.compile(r"\S{1,1024}")
-_ESCAPED_WORD = re.compile(r"(?:[^\s\\]|\\ ){1,1024}")
+# Where an agent that only looks for backticks finds imports.
+OUTSIDE_BACKTICKS: frozenset[Context] = frozenset(
+    {"text", "after tick", "tilde fence", "indented", "comment", "html", "other"}
+)
+_SPACE, _WORD = re.compile(r"\s"), re.compile(r"\S{1,1024}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +19,9 @@ class Grammar:
     contexts: frozenset[Context]  # where in the Markdown it looks
     accepts: re.Pattern[str]  # what it takes for a path
     hops: int
-    parses_markdown: bool = False  # so markup ends a path, and `\ ` is a space
-    opens_after: str = ""  # besides white space
+    follows: re.Pattern[str] = _SPACE  # the character before the `@`
+    word: re.Pattern[str] = _WORD  # how far the path runs
+    parses_markdown: bool = False  # so markup starts and ends a run of text
     trailing: str = ""  # punctuation that it drops from the end
     drops_fragment: bool = False
     expands_home: bool = False
@@ -26,6 +30,7 @@ class Grammar:
     repeats: Literal["never", "across top files", "always"] = "never"
     reenters_top: bool = False  # its check for cycles leaves out the top file
     judges_link_target: bool = True  # a link counts as being where it leads
+    from_link_target: bool = False  # paths in a linked file count from where the link leads
     outside: str = "it lies outside the project"  # why a file past the boundary is refused
     mangles: bool = False  # an `@word` that is no file is replaced by an error comment
 
@@ -34,7 +39,7 @@ class Grammar:
         at, context, run = mention
         if context not in self.contexts or not self.opens(text, mention):
             return None
-        word = _ESCAPED_WORD.match(text, at + 1, run.end) if self.parses_markdown else _WORD.match(text, at + 1)
+        word = self.word.match(text, at + 1, run.end if self.parses_markdown else len(text))
         written = word[0].rstrip(self.trailing) if word else ""
         path = written.partition("#")[0] if self.drops_fragment else written
         if not self.accepts.match(path):
@@ -42,6 +47,6 @@ class Grammar:
         return Span(at, at + 1 + len(written)), path.replace("\\ ", " ")
 
     def opens(self, text: str, mention: Mention) -> bool:
-        before = text[mention.at - 1] if mention.at else " "
-        starts_run = self.parses_markdown and mention.at == mention.run.start and before != "\\"
-        return before.isspace() or before in self.opens_after or starts_run
+        at = mention.at
+        starts_run = self.parses_markdown and at == mention.run.start and not text.endswith(("\\", "|", "!["), 0, at)
+        return not at or starts_run or bool(self.follows.match(text, at - 1))

@@ -1,5 +1,6 @@
 """The list of skills or agents that a request carries: name clashes, description caps and budgets."""
 
+import bisect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
@@ -31,14 +32,22 @@ class Listing:
     start: Start
     sources: tuple[Source, ...]
     entry: Callable[[Source], str] = plain_entry
+    measure: Callable[[str], int] = len  # of an entry's line, in the unit of the budget
 
     @classmethod
-    def of(cls, start: Start, sources: Iterable[Source], entry: Callable[[Source], str] = plain_entry) -> "Listing":
+    def of(
+        cls,
+        start: Start,
+        sources: Iterable[Source],
+        entry: Callable[[Source], str] = plain_entry,
+        measure: Callable[[str], int] = len,
+    ) -> "Listing":
         """One file reached by two links counts once."""
         unique: dict[object, Source] = {}
         for source in sources:
-            unique.setdefault(source.real, source)
-        return cls(start, tuple(unique.values()), entry)
+            if source.real not in unique or unique[source.real].state == "ignored":
+                unique[source.real] = source
+        return cls(start, tuple(unique.values()), entry, measure)
 
     def first_wins(self) -> "Listing":
         winners: dict[str, Source] = {}
@@ -74,18 +83,25 @@ class Listing:
 
         return self.each(fit)
 
-    def shrunk_evenly(self, budget: int, *, least: int = 0) -> "Listing":
+    def shrunk_evenly(self, budget: int, *, taken: int = 0, least: int = 0, shares_spare: bool = False) -> "Listing":
         """All descriptions shrink to one length; to nothing if that would be under `least`."""
-        if sum(map(self._size, self._listed)) <= budget:
+        listed, room = self._listed, budget - taken
+        if not listed or sum(map(self._size, listed)) <= room:
             return self
-        room = budget - sum(self._size(source, 0) + 2 for source in self._listed)
-        chars = room // len(self._listed) if room // len(self._listed) >= max(least, 1) else 0
+        if shares_spare:  # what short descriptions leave over goes to the long ones
+            lengths = range(max(len(source.description) for source in listed) + 1)
+            chars = bisect.bisect(lengths, room, key=lambda n: sum(self._size(source, n) for source in listed)) - 1
+        else:
+            chars = (room - sum(self._size(source, 0) + 2 for source in listed)) // len(listed)
+        chars = chars if chars >= max(least, 1) else 0
         cause = f"the skill listing is over its budget of {budget:,} characters, so "
         cause += f"descriptions shrink to {chars:,}" if chars else "only names are sent"
         return self.each(lambda source: self._shortened(source, chars, cause, _SHORTEN))
 
-    def dropped_past(self, budget: int, *, free: Callable[[Source], bool] = lambda _: False) -> "Listing":
-        room = budget
+    def dropped_past(
+        self, budget: int, *, taken: int = 0, free: Callable[[Source], bool] = lambda _: False
+    ) -> "Listing":
+        room = budget - taken
 
         def fit(source: Source) -> Source:
             nonlocal room
@@ -122,7 +138,8 @@ class Listing:
         return [source for source in self.sources if source.state == "listed"]
 
     def _size(self, source: Source, chars: int | None = None) -> int:
-        return len(self.entry(source if chars is None else replace(source, description=source.description[:chars]))) + 1
+        cut = source if chars is None else replace(source, description=source.description[:chars])
+        return self.measure(self.entry(cut) + "\n")
 
     def _shortened(self, source: Source, chars: int, cause: str, remedy: str) -> Source:
         if len(source.description) <= chars or not source.path:

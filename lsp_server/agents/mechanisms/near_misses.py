@@ -25,7 +25,7 @@ def not_loaded(path: Path, span: Span, cause: str, remedy: str) -> Finding:
 
 
 def near_miss(start: Start, grammar: Grammar, path: Path, text: str, mention: Mention) -> Finding | None:
-    """Why the prose `@` at `mention`, which loads nothing, was probably meant to."""
+    """Why the prose `@` at `mention`, which loads nothing, was probably meant to. Paths count from `path`."""
     at = mention.at
     before = text[at - 1] if at else " "
     word = _WORD.match(text, at + 1)
@@ -51,7 +51,7 @@ def near_miss(start: Start, grammar: Grammar, path: Path, text: str, mention: Me
 def spelling(grammar: Grammar, importer: Path, target: Path) -> str | None:
     """How `importer` has to write `target`; None if the agent has no way."""
     name = Path(os.path.relpath(target, importer.parent)).as_posix()
-    if " " in name and not grammar.parses_markdown:
+    if " " in name and not grammar.word.fullmatch("a\\ b"):
         return None
     return (name if grammar.accepts.match(name) else f"./{name}").replace(" ", "\\ ")
 

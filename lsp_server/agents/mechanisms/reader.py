@@ -9,7 +9,7 @@ from lsp_server.agents.mechanisms.grammar import Grammar
 from lsp_server.agents.mechanisms.near_misses import near_miss, not_loaded
 from lsp_server.agents.sources import Finding, Kind, Link, Piece, Scope, Source
 from lsp_server.agents.start import Start
-from lsp_server.markdown.front_matter import body_start
+from lsp_server.markdown.front_matter import Dialect, body_start
 from lsp_server.markdown.outline import block_comments, mentions
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.workspace.snapshot import File
@@ -30,7 +30,7 @@ class _Top:
 class Reader:
     start: Start
     grammar: Grammar | None = None
-    strips_front_matter: bool = False
+    strips_front_matter: Dialect | None = None
     strips_comments: bool = False
     once: bool = True  # one file under two names is sent once
     most_bytes: int | None = None  # a larger file is dropped whole
@@ -112,7 +112,7 @@ class Reader:
         )
 
     def _kept(self, text: str) -> list[Span]:
-        edges = [body_start(text) if self.strips_front_matter else 0]
+        edges = [body_start(text, self.strips_front_matter) if self.strips_front_matter else 0]
         for comment in block_comments(text) if self.strips_comments else ():
             edges += comment
         edges.append(len(text))
@@ -127,6 +127,7 @@ class Reader:
         if not (grammar := self.grammar):
             return imports, links, findings
         snapshot = self.start.snapshot
+        path = trail[-1] if grammar.from_link_target else path
         # In source code and data an `@` is a decorator or a package, and no one's attempt at an import.
         is_prose = len(trail) == 1 or path.suffix in (".md", ".mdc", ".mdx", ".markdown", ".txt")
         for mention in mentions(text):

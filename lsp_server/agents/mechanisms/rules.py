@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from lsp_server import limits
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.sources import Finding, Piece, Repair, Scope, Source
-from lsp_server.markdown.front_matter import Dialect, FrontMatter, front_matter, mended, parse_yaml
+from lsp_server.markdown.front_matter import LOOSE, Dialect, FrontMatter, front_matter, mended, parse_yaml
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.wording import listed, short_path
 from lsp_server.workspace.config import string, strings
@@ -36,16 +35,17 @@ class RuleFormat:
     dialect: Dialect
     activate: Callable[[Fields], Activation]
     header: Callable[[list[str]], str]  # globs -> the front matter lines that scope a rule to them
-    anchor: Anchor = "gitignore"
+    anchor: Anchor = "anywhere"  # the most lenient, so that a doubt raises no problem
     depth: int = 64
     lookalikes: tuple[str, ...] = ()  # suffixes that people use by mistake
     skips: tuple[str, ...] = ()  # subfolders that hold something else
     indexes_scoped: bool = False  # a scoped rule is listed until it loads
-    imports_at_start: bool = False  # what a scoped rule imports does not wait for the rule
+    imports_at_start: bool = False  # what a rule imports is judged by its own front matter
 
 
 def patterns(fields: Fields, *keys: str) -> tuple[str, ...]:
-    return split_patterns(value for key in keys for value in strings(fields, key))
+    values = (value for key in keys for value in strings(fields, key))
+    return split_patterns(value for value in values if value not in ("null", "~") and not value.isdecimal())
 
 
 def read_rules(
@@ -72,13 +72,19 @@ def read_rules(
 
 
 def _activated(reader: Reader, source: Source, path: Path, form: RuleFormat, base: Path) -> Source:
+    def judged(part: Piece | Source) -> Piece | Source:
+        if form.imports_at_start and isinstance(part, Source) and part.path and part.state != "ignored":
+            return _activated(reader, part, part.path, form, base)
+        return part
+
+    source = replace(source, parts=tuple(map(judged, source.parts)))
     text = reader.start.snapshot.text(path)
     header = front_matter(text)
     fields = header.fields(form.dialect) if header and not header.displaced else {}
     activation = form.activate(fields or {})
     description = string(fields, "description")
     source = replace(source, description=description, uncertain=bool(activation.uncertain), reason=activation.uncertain)
-    if header:
+    if header and source.kind == "rule":
         source = source.noting(*_faults(path, text, header, fields, activation, form))
     entry = (Piece(f"- {' '.join(filter(None, [short_path(path, base), *activation.patterns]))}: {description}\n"),)
     index = replace(source, state="listed", parts=entry, wrapper_text="", wrapper_tokens=0)
@@ -108,11 +114,9 @@ def _faults(
 ) -> Iterator[Finding]:
     """Where what the front matter says to a person differs from what it says to the agent."""
     if header.too_large:
-        cause = f"its front matter is over Tare's limit of {limits.FRONT_MATTER_CHARS:,} characters or "
-        cause += f"{limits.FRONT_MATTER_COLLECTIONS:,} collections"
-        yield Finding("unreadable", path, header.opening, "Unreadable for", cause, "Shorten it")
+        yield Finding("unreadable", path, header.opening, "Unreadable for", header.fault(form.dialect)[0], "Shorten it")
         return
-    meant = header.fields("lines") or {}
+    meant = header.fields(LOOSE) or {}
     keys = header.keys
     key = next((key for key in _GLOB_KEYS if set(patterns(meant, key)) - set(EVERYTHING)), None)
     on_request = next((key for key, values in _ON_REQUEST.items() if meant.get(key) in values), None)
@@ -121,23 +125,18 @@ def _faults(
     repairs = (_rescoped(path, text, header, form, list(patterns(meant, key))),) if key else ()
     remedy = "Scope it with " + listed(f"`{key}`" for key in parse_yaml(form.header(["src"])))
     body = text[header.end :]
+    misread = header.displaced or fields is None or (key and key not in fields)
+    cause = f"`{key or on_request}` does not scope a rule for it"
+    if misread:
+        (cause, span), remedy = header.fault(form.dialect), "Repair the front matter"
     if activation.mode == "always" and (key or on_request) and not meant_always:
-        if header.displaced:
-            cause, remedy = "a blank line before the front matter makes it plain text", "Remove that line"
-        elif fields is None:
-            cause, remedy = "its front matter is not valid YAML, so none of it counts", "Quote the values"
-            span = next(iter(header.broken_keys.values()), span)
-        else:
-            cause = f"`{key or on_request}` does not scope a rule for it"
         yield Finding(
             "rule-always-loaded", path, span, "Loaded on every request by", cause, remedy, body, repairs=repairs
         )
     elif activation.fault or (
-        activation.mode in ("manual", "described") and key and on_request in (None, "alwaysApply")
+        activation.mode in ("manual", "described") and key and (misread or on_request in (None, "alwaysApply"))
     ):
-        cause = activation.fault or f"`{key}` does not scope a rule for it, so it loads only when asked for"
-        if header.displaced:
-            cause = "a blank line before the front matter makes it plain text"
+        cause = activation.fault or f"{cause}, so it loads only when asked for"
         yield Finding("rule-never-loaded", path, span, "Never loaded by", cause, remedy, body, repairs=repairs)
 
 
