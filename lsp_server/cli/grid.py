@@ -54,13 +54,16 @@ def _picture(report: UsageReport, width: int) -> RenderableType:
     for place, cell in enumerate(shape.cells):
         cells.append(" " if place % shape.columns else "\n" * bool(place))
         cells.append(cell.glyph, LOOKS[cell.category].color)
-    legend = [text(report.headline, "bold"), Text(), text("Estimated usage by category", "italic dim")]
+    headline, legend = text(report.headline, "bold"), [text("Estimated usage by category", "italic dim")]
     for row in report.categories:
         figure = "dim" if row.tokens is None or row.kind != "used" else ""
         legend.append(Text.assemble((row.glyph, row.color), f" {row.name}: ", (row.label, figure)))
     table = Table.grid(padding=(0, 3))
     table.add_column(no_wrap=True, min_width=2 * shape.columns - 1)
-    table.add_row(cells, Text("\n").join(legend))
+    if 2 * shape.columns + 2 + headline.cell_len > width:
+        table.add_row(cells, Text("\n").join(legend))
+        return Stack(headline, Text(), table)
+    table.add_row(cells, Text("\n").join([headline, Text(), *legend]))
     return table
 
 

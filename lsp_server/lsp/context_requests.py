@@ -26,6 +26,7 @@ class ContextParams(Wire):
     window: int | None = None
     auto_compact: bool | None = None
     messages: Any = None  # checked by the conversation parser, which names the index and the cause
+    system: str | list[Any] | None = None  # Anthropic's shape keeps it apart from the messages
     tools: Any = None
     usage: dict[str, Any] | None = None  # the provider's, from its latest reply
     session_id: str | None = None
@@ -79,7 +80,10 @@ def _context(project: "Project", params: ContextParams) -> Wire:
     counted_by = loadout.model if loadout else find_model(model, window=window)
     history = None
     if params.messages is not None:
-        history = history_of_passed(params.messages, counted_by, reported=Billed.of(params.usage).total or None)
+        messages = params.messages
+        if params.system and isinstance(messages, list):  # last, so that an error still names the client's index
+            messages = [*messages, {"role": "system", "content": params.system}]
+        history = history_of_passed(messages, counted_by, reported=Billed.of(params.usage).total or None)
     tools = parse_tools(params.tools) if params.tools is not None else ()
     return measure(
         loadout or counted_by, project.snapshot, history=history, tools=tools, auto_compact=params.auto_compact

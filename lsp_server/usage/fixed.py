@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from lsp_server.agents.agent import Loadout
@@ -36,8 +36,14 @@ class FixedCost:
         return [tool.server for tool in self.mcp_tools if tool.tokens is None]
 
 
-def fixed_cost(loadout: Loadout | None, model: Model, system_tokens: int, tools: Sequence[ToolDefinition]) -> FixedCost:
-    """A client's own system prompt, tools and MCP tools each stand in place of the agent's."""
+def fixed_cost(
+    loadout: Loadout | None, model: Model, system_tokens: int, tools: Sequence[ToolDefinition], called: Collection[str]
+) -> FixedCost:
+    """A client's own system prompt, tools and MCP tools each stand in place of the agent's.
+
+    A deferred tool that has been called has been loaded.
+    """
+    tools = [replace(tool, deferred=False) if tool.name in called else tool for tool in tools]
     cost = FixedCost()
     if loadout:
         profile = loadout.profile
@@ -57,14 +63,14 @@ def fixed_cost(loadout: Loadout | None, model: Model, system_tokens: int, tools:
         if (name := _MCP_NAME.match(tool.name))
     ]
     if not cost.mcp_tools and loadout and loadout.mcp.servers:
-        cost.mcp_tools = list(_configured_tools(loadout))
+        cost.mcp_tools = list(_configured_tools(loadout, called if loadout.mcp.sends == "names" else ()))
     sent = sum(tool.tokens or 0 for tool in cost.mcp_tools if not tool.deferred)
     cost.rows[MCP_TOOLS] = None if cost.unmeasured and not sent else sent
     cost.rows[DEFERRED_MCP_TOOLS] = sum(tool.tokens or 0 for tool in cost.mcp_tools if tool.deferred)
     return cost
 
 
-def _configured_tools(loadout: Loadout) -> Iterator[McpToolUsage]:
+def _configured_tools(loadout: Loadout, loaded: Collection[str]) -> Iterator[McpToolUsage]:
     from lsp_server.mcp_tools.pricing import price_servers
 
     for cost in price_servers(loadout):
@@ -73,7 +79,7 @@ def _configured_tools(loadout: Loadout) -> Iterator[McpToolUsage]:
             yield McpToolUsage(None, server, cost.tokens and cost.overhead, deferred=False)
         for tool in cost.tools:
             if tool.state != "dropped":
-                yield McpToolUsage(tool.name, server, tool.tokens, tool.state == "deferred")
+                yield McpToolUsage(tool.name, server, tool.tokens, tool.state == "deferred" and tool.name not in loaded)
 
 
 def source_usages(loadout: Loadout, snapshot: "Snapshot") -> tuple[SourceUsage, ...]:

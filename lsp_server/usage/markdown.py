@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from lsp_server.agents.sources import CUSTOM_AGENTS, MEMORY_FILES, SKILLS
 from lsp_server.usage.categories import MESSAGES
 from lsp_server.usage.report import SourceUsage, UsageReport
-from lsp_server.wording import markdown_text, short_number
+from lsp_server.wording import markdown_table, markdown_text, short_number
 
 _EVIDENCE = {"observed": "observed in its requests", "source": "read in its source", "docs": "from its documentation"}
 _SCOPES = {"builtin": "Built-in"}
@@ -70,10 +70,9 @@ def _message_tables(report: UsageReport) -> Iterator[str]:
 
 
 def _table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> str:
-    lines = [f"| {' | '.join(map(_cell, row))} |" for row in rows]
-    rule = "|".join("-" * (len(column) + 2) for column in columns)
-    return "\n".join([f"### {title}", "", f"| {' | '.join(columns)} |", f"|{rule}|", *lines]) if lines else ""
+    cells = [[_cell(value) for value in row] for row in rows]
+    return f"### {title}\n\n{markdown_table(columns, cells).rstrip()}" if cells else ""
 
 
 def _cell(value: str | int | None) -> str:
-    return "unknown" if value is None else short_number(value) if isinstance(value, int) else markdown_text(value)
+    return "unknown" if value is None else short_number(value) if isinstance(value, int) else value

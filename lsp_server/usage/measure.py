@@ -41,7 +41,7 @@ def measure(
         buffer = _buffer(loadout, window, auto_compact)
 
     traffic = Traffic(history.weights if history else ())
-    fixed = fixed_cost(loadout, model, traffic.system_tokens, tools)
+    fixed = fixed_cost(loadout, model, traffic.system_tokens, tools, traffic.calls)
     fixed_tokens = sum(fixed.rows.get(name) or 0 for name in rows.FIXED)
     reported = history.reported if history else None
     total = reported or fixed_tokens + traffic.message_tokens
@@ -96,7 +96,7 @@ def _buffer(loadout: Loadout | None, window: int, auto_compact: bool) -> int | N
 
 def _findings(loadout: Loadout) -> Iterator[str]:
     """Broken settings change the figures, so they are named here as well as by `tare check`."""
-    for finding in loadout.findings + loadout.mcp.findings:
+    for finding in loadout.findings:
         if finding.code == "unreadable":
             yield f"{finding.path} was not read: {finding.cause.rstrip('.')}."
 

@@ -30,7 +30,7 @@ class Traffic:
     def __init__(self, weights: Iterable[Weight]) -> None:
         self.system_tokens = self.messages = 0
         self.calls_by_role, self.results_by_role, self._words = _sums(), _sums(), _sums()
-        self._calls, self._call_tokens, self._result_tokens = _sums(), _sums(), _sums()  # by tool
+        self.calls, self._call_tokens, self._result_tokens = _sums(), _sums(), _sums()  # by tool
         self._reads: defaultdict[str, list[int]] = defaultdict(list)
         self._largest: list[tuple[int, int, str, str]] = []  # a heap of tokens, turn, tool and file
         self._waiting: dict[int, CallWeight] = {}  # the latest call of each id, until its result
@@ -61,14 +61,14 @@ class Traffic:
             self.results_by_role[role] += cost
             turn.by_tool[name] += cost
             tokens -= cost
-            if file:
+            if file and role in ("read", "shell"):
                 self._reads[file].append(cost)
             keep = heapq.heappush if len(self._largest) < NAMED_RESULTS else heapq.heappushpop
             keep(self._largest, (cost, len(self._turns), name, file))
         for call in calls:
             call_id, name, role, _, cost = call
             self._waiting[call_id] = call
-            self._calls[name] += 1
+            self.calls[name] += 1
             self._call_tokens[name] += cost
             self.calls_by_role[role] += cost
             turn.by_tool[name] += cost
@@ -80,7 +80,7 @@ class Traffic:
 
     def usage(self, history: History, fixed_cost: int) -> ConversationUsage:
         names = self._call_tokens | self._result_tokens
-        tools = (ToolUsage(n, self._calls[n], self._call_tokens[n], self._result_tokens[n]) for n in names)
+        tools = (ToolUsage(n, self.calls[n], self._call_tokens[n], self._result_tokens[n]) for n in names)
         largest = sorted(self._largest, reverse=True)
         reads = (RepeatedRead(file, len(each), sum(each)) for file, each in self._reads.items() if each[1:])
         return ConversationUsage(

@@ -96,7 +96,7 @@ class ToolUsage(Wire):
 @dataclass(frozen=True, slots=True)
 class ResultUsage(Wire):
     tool: str
-    subject: str  # the file that it read; commands are left out, since they may hold secrets
+    subject: str  # the file that it read or changed; commands are left out, since they may hold secrets
     turn: int
     tokens: int
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -123,7 +124,8 @@ def measure_saved(
         measured, counted_by = subject(_LARGE_WINDOW)
 
     def weigh_all(entries: Sequence[Entry]) -> Iterator[Weight]:
-        return map(weigh, saved.messages(entries), itertools.repeat(counted_by), (each.reported for each in entries))
+        weigh_one = functools.partial(weigh, folder=str(saved.folder or ""))
+        return map(weigh_one, saved.messages(entries), itertools.repeat(counted_by), (e.reported for e in entries))
 
     sent = as_sent(saved.entries, agent, counted_by.window)
     weights = weigh_growing(sent, counted_by, weigh_all, origin=saved.log.identity)

@@ -45,7 +45,8 @@ def _memory_files(report: UsageReport) -> Iterator[Suggestion]:
     files = sorted((s for s in report.sources if s.category == MEMORY_FILES and s.tokens), key=lambda s: -s.tokens)
     largest = listed(f"{file.name} ({short_number(file.tokens)})" for file in files[:3])
     advice = f"Largest: {largest}. Trim with /memory."
-    if imported := sum(file.tokens for file in files if file.kind == "import"):
+    # Importing AGENTS.md is how agents share it, and it would be wrong to advise against that.
+    if imported := sum(file.tokens for file in files if file.kind == "import" and not file.name.endswith("AGENTS.md")):
         advice += f" @ imports bring in {tokens_label(imported)}: a plain path is read only when it is needed."
     title = f"Memory files using {tokens_label(tokens)}"
     yield Suggestion("memory-files", title, "information", advice, tokens * 3 // 10, "/memory")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from lsp_server.compaction.actions import shell_actions
+from lsp_server.conversation.actions import shell_actions
 from lsp_server.conversation.cost import call_cost, message_cost, result_cost
 from lsp_server.conversation.messages import Message, ToolCall
 from lsp_server.conversation.parsing import parse_messages
@@ -18,6 +18,7 @@ from lsp_server.tokens.models import Model
 
 Key = TypeVar("Key")
 
+_FILE_CHARS = 300
 _PRINTS_FILE = re.compile(r"\b(?:cat|sed|nl) ")
 
 
@@ -25,7 +26,7 @@ class CallWeight(NamedTuple):
     id: int  # a hash, in under half the room
     name: str
     role: ToolRole
-    file: str  # that it reads
+    file: str  # that it reads or changes; of a command, only what it prints
     tokens: int
 
 
@@ -69,25 +70,27 @@ def history_of_passed(data: Any, model: Model, *, reported: int | None = None) -
     return History(weigh_growing(data, model, weigh_all), reported)
 
 
-def weigh(message: Message, model: Model, reported: int | None = None) -> Weight:
-    calls = tuple(_weigh_call(call, model) for call in message.calls)
+def weigh(message: Message, model: Model, reported: int | None = None, *, folder: str = "") -> Weight:
+    """Files below `folder` are named from there."""
+    calls = tuple(_weigh_call(call, model, folder) for call in message.calls)
     results = tuple((hash(result.call_id), result_cost(result, model)) for result in message.results)
     words = Message(message.role, message.text, thinking=message.thinking, images=message.images)
     tokens = message_cost(words, model) + sum(call.tokens for call in calls) + sum(cost for _, cost in results)
     return Weight("injected" if message.injected else message.role, tokens, calls, results, reported)
 
 
-def _weigh_call(call: ToolCall, model: Model) -> CallWeight:
+def _weigh_call(call: ToolCall, model: Model, folder: str) -> CallWeight:
     role = tool_role(call)
-    file = ", ".join(path.removeprefix("./") for path in _files_read(call, role))
+    paths = (path.removeprefix(f"{folder}/" if folder else "").removeprefix("./") for path in _files(call, role))
+    file = ", ".join(paths)[:_FILE_CHARS]
     return CallWeight(hash(call.id), sys.intern(call.name), role, file, call_cost(call, model))
 
 
-def _files_read(call: ToolCall, role: ToolRole) -> Sequence[str]:
+def _files(call: ToolCall, role: ToolRole) -> Sequence[str]:
     if role == "shell" and _PRINTS_FILE.search(call.arguments):  # some agents have no other way to read
         actions, only_looks = shell_actions(command_of(call) or "", str(call.input.get("workdir") or ""))
         return [action.path for action in actions if only_looks and action.kind == "read"]
-    return paths_of(call) if role == "read" else ()
+    return paths_of(call) if role in ("read", "edit", "write") else ()
 
 
 class _Weighed(NamedTuple):

@@ -112,6 +112,11 @@ def test_only_what_was_passed_is_counted_and_deferred_tools_stay_outside():
     assert [group.title for group in report.details[0].groups] == ["Loaded", "Available"]
 
 
+def test_a_deferred_tool_counts_once_it_has_been_called():
+    report = report_of(exchange("mcp__db__put", 1), tools=[{"name": "mcp__db__put", "defer_loading": True}])
+    assert "MCP tools" in rows(report) and "MCP tools (deferred)" not in rows(report)
+
+
 def test_both_buffers():
     assert rows(report_of([]))["Autocompact buffer"] == 33_000
     assert rows(report_of([], auto_compact=False)) == {"Free space": 197_000, "Compact buffer": 3000}

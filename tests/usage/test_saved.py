@@ -95,6 +95,11 @@ CASES = {
         ["first", "one", "*from a hook"],
         100,
     ),
+    "claude usage from a proxy": (
+        [START[0], reply("a1", "u1", "one", usage={"input_tokens": 100.0, "cache_read_input_tokens": "20"})],
+        ["first", "one"],
+        120,
+    ),
     "claude loop of parents": ([user("u1", "a1", "first"), START[1]], ["first", "one"], 100),
     "codex": (CODEX[:12], ["first", "exec_command exec", "=x = 1", "=1"], 9000),
     "codex compacted": (CODEX, ["first", "*So: summary", "Done."], 8000),
@@ -250,6 +255,14 @@ def test_verboo_shortens_old_results_by_its_window(tmp_path):
     assert sizes("verboo", 200_000) == [5] + [0] * 6 + [2] * 15 + [5] * 8
     assert sizes("verboo", 32_000) == [5] + [0] * 24 + [2] * 3 + [5] * 2
     assert sizes("claude", 200_000) == [5] * 30
+
+
+def test_a_file_is_one_file_however_it_is_spelt(tmp_path):
+    records = [user("r-1", None, "go", cwd="/repo")]
+    for n, (tool, path) in enumerate([("Read", "/repo/a.py"), ("Read", "./a.py"), ("Edit", "a.py")]):
+        records += [reply(f"a{n}", f"r{n - 1}", call("c", tool, file_path=path)), result(f"r{n}", f"a{n}", "c", "x")]
+    report = measure_saved(open_alone(tmp_path), read_saved(write(tmp_path / "s.jsonl", records)))
+    assert [(read.file, read.reads) for read in report.conversation.repeated_reads] == [("a.py", 2)]
 
 
 def places(value):

@@ -10,7 +10,7 @@ from lsp_server.conversation.messages import Message, ToolCall
 Offering = Literal["skill", "agent", "tool"]
 Rate = Literal["plain", "cache read", "cache write", "cache write 1h"]
 
-_LARGEST_COUNT = 10**9
+_COUNT = re.compile(r"([1-9][0-9]{0,8})(?:\.0)?")  # some proxies send 1200.0 or "1200"
 _NAME = re.compile(r"[\w:./@\[\] -]{1,200}")
 _NAMING_KEYS: dict[str, Offering] = {
     "skill": "skill",
@@ -53,8 +53,8 @@ def count_in(owner: Any, *keys: str) -> int:
     """The first of these that is a number of tokens, or 0."""
     if isinstance(owner, dict):
         for key in keys:
-            if type(count := owner.get(key)) is int and 0 < count < _LARGEST_COUNT:
-                return count
+            if count := _COUNT.fullmatch(str(owner.get(key))):
+                return int(count[1])
     return 0
 
 
