@@ -26,9 +26,10 @@ SHARES = {
     "user": 0.28,
     "recent": 0.08,
     "last step": 0.15,
-    "replies": 0.03,
+    "replies": 0.04,
     note.FOCUS: 0.35,
     note.SUMMARY: 0.25,
+    note.LEFT_OUT: 0.05,
     note.CHANGED: 0.25,
     note.ERRORS: 0.06,
     note.PLAN: 0.04,
@@ -70,6 +71,8 @@ class _Draft:
         self.left = budget - model.count(header) - FRAME_TOKENS - message_cost(note.BRIDGE, model)
         self.sections: dict[str, str] = {}
         self.recent: list[Step] = []
+        self.turns: list[Turn] = []
+        self.reply_size = 0
         self.spoken: list[Message] = []
         self.visible = ""  # the text of the messages outside the note
 
@@ -80,18 +83,25 @@ class _Draft:
         self._keep_recent(code_size=sum(len(excerpt.text) for excerpt, _ in excerpts) // _CHARACTERS_PER_TOKEN)
         old = len(self.steps) - len(self.recent)
         turns = turns_of(self.steps[:old], self.masked[:old])
-        self._keep_dialogue(turns, 1)
+        self._keep_requests(turns, 1)
+        if len(self.turns) < len(turns) or note.LEFT_OUT in history.carried:
+            self._list(note.LEFT_OUT, [Entry("Some of the user's older messages.", 0)])
         self._list(note.FOCUS, entries.on_request(history, focus, self._shows))
         self._list(note.CHANGED, entries.changed_files(history))
-        self._keep_summary(summary or "\n".join(history.carried.get(note.SUMMARY, [])))
+        summary = summary or "\n".join(history.carried.get(note.SUMMARY, []))
+        self._keep_summary(summary, 1)
+        self._keep_replies(1)
         self._keep_lists(1)
         self._keep_code_and_names(excerpts)
         if self.left > self.budget // 20:
-            self._keep_dialogue(turns, 3)
-            self._keep_lists(5)
             self._list(note.CHANGED, entries.changed_files(history), 4)
-            self._keep_dialogue(turns, 30)
-        return self._assemble(has_old=bool(old))
+            self._keep_summary(summary, 4)
+            self._keep_replies(2)
+            self._keep_lists(3)
+            self._keep_requests(turns, 4)
+            self._keep_lists(8)
+            self._keep_replies(30)
+        return self._assemble(has_old=bool(old or summary))
 
     def _keep_recent(self, code_size: int) -> None:
         """With little code to show, as in a plain chat, the recent steps take its place."""
@@ -107,25 +117,32 @@ class _Draft:
         self.recent = recent_steps(candidates, self.model, share=share, last_share=last_share)
         self.left -= total_cost(messages_of(self.recent), self.model)
 
-    def _keep_dialogue(self, turns: list[Turn], scale: int) -> None:
+    def _keep_requests(self, turns: list[Turn], scale: int) -> None:
+        room = self.left + total_cost(dialogue(self.turns, 0), self.model)
+        if scale == 1 and self.budget >= _SMALL_BUDGET / 5:
+            room = room * 4 // 5  # so that the changed files always have a place
+        self.turns = users_words(turns, self.model, share=min(room, self._share("user", scale)), room=room)
+        self._speak()
+
+    def _keep_replies(self, scale: int) -> None:
+        room = total_cost(self.spoken, self.model) + min(self.left, self._share("replies", scale))
+        longest = max((len(turn.reply) for turn in self.turns), default=0) * len(self.turns)
+        self.reply_size = most_that_fits(longest, lambda size: total_cost(dialogue(self.turns, size), self.model), room)
+        self._speak()
+
+    def _speak(self) -> None:
         self.left += total_cost(self.spoken, self.model)
-        before = total_cost(self.spoken, self.model)
-        room = self.left if scale > 1 or self.budget < _SMALL_BUDGET / 5 else self.left * 4 // 5
-        kept = users_words(turns, self.model, share=min(room, self._share("user", scale)), room=room)
-        room = min(self.left, max(before, total_cost(dialogue(kept, 0), self.model) + self._share("replies", scale)))
-        longest = max((len(turn.reply) for turn in kept), default=0) * len(kept)
-        size = most_that_fits(longest, lambda size: total_cost(dialogue(kept, size), self.model), room)
-        self.spoken = dialogue(kept, size)
+        self.spoken = dialogue(self.turns, self.reply_size)
         self.left -= total_cost(self.spoken, self.model)
         self.visible = "\n".join(map(_all_text, [*self.spoken, *messages_of(self.recent)])).replace("\r\n", "\n")
 
-    def _keep_summary(self, summary: str) -> None:
+    def _keep_summary(self, summary: str, scale: int) -> None:
         def section(size: int) -> str:
             return note.list_section(
                 note.SUMMARY, [clip(summary, size, end_share=0.4)] if size > 40 or size == len(summary) > 0 else []
             )
 
-        self._fill(note.SUMMARY, len(summary), section, self._share(note.SUMMARY))
+        self._fill(note.SUMMARY, len(summary), section, self._share(note.SUMMARY, scale))
 
     def _keep_lists(self, scale: int) -> None:
         history = self.history

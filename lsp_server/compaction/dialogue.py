@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lsp_server.compaction.fitting import GAP, clip, most_that_fits
-from lsp_server.compaction.focus import sentences
+from lsp_server.compaction.prose import RULE, sentences
 from lsp_server.conversation.cost import total_cost
 from lsp_server.conversation.messages import Message
 from lsp_server.tokens.models import Model
@@ -14,11 +14,6 @@ from lsp_server.tokens.models import Model
 WORK_LEFT_OUT = GAP.strip()  # stands for an assistant's turn, so that old requests do not look unanswered
 _OPENING = re.compile(r"\s*+(?:\S|\s++){1,100}")  # enough to tell which request it was
 _PASTED = re.compile(r"<((?:system-reminder|bash-std|local-command-|environment_|ide_)\w*)>.{200,}?</\1>", re.DOTALL)
-_RULE = re.compile(
-    r"\b(?:never|always|must|do not|don't|make sure|important|nunca|siempre|sempre|jamais|toujours|niemals|immer"
-    r"|никогда|всегда|нельзя)\b|不要|必须|必須|禁止|务必|ないで|必ず|마세요|반드시",
-    re.IGNORECASE,
-)
 _SHORT_MESSAGE = 300  # characters: messages up to this size stay whole even beyond the user's share
 _LEAST_REPLY = 100
 
@@ -47,9 +42,12 @@ def users_words(turns: Sequence[Turn], model: Model, *, share: int, room: int) -
     kept = at_size(size)
     if cost(kept) <= room:
         return kept
-    rules = [index for index, turn in enumerate(kept) if _RULE.search(turn.request.text)]
-    order = list(dict.fromkeys([len(kept) - 1, 0, *rules[::-1], *reversed(range(len(kept)))]))
-    count = most_that_fits(len(order), lambda count: cost([kept[index] for index in order[:count]]), room)
+    rules = [index for index, turn in enumerate(kept) if RULE.search(turn.request.text)]
+    order = list(
+        dict.fromkeys([len(kept) - 1, 0, *rules[::-1], *range(min(3, len(kept))), *reversed(range(len(kept)))])
+    )
+    most = min(room, max(cost([kept[0], kept[-1]]), (share + room) // 2))  # not all fit, so the note gets its turn
+    count = most_that_fits(len(order), lambda count: cost([kept[index] for index in order[:count]]), most)
     return [kept[index] for index in sorted(order[:count])]
 
 
@@ -57,7 +55,7 @@ def dialogue(turns: Sequence[Turn], reply_size: int) -> list[Message]:
     """It ends with the last request, which the note answers. Older replies get fewer of `reply_size` characters."""
     messages: list[Message] = []
     for age, turn in zip(range(len(turns) - 1, -1, -1), turns, strict=True):
-        size = reply_size // max(1, age)
+        size = int(reply_size / max(1, age) ** 0.6)
         reply = clip(turn.reply, size, end_share=0.4) if size >= min(_LEAST_REPLY, len(turn.reply)) else ""
         messages += [turn.request, Message("assistant", reply or WORK_LEFT_OUT)]
     return messages[:-1]
@@ -82,9 +80,9 @@ def shortened(request: Message, size: int) -> Message:
 
 
 def _rules_in(text: str) -> list[str]:
-    places = itertools.islice(_RULE.finditer(text), 20)
+    places = itertools.islice(RULE.finditer(text), 20)
     around = (text[max(0, place.start() - 300) : place.end() + 300] for place in places)
-    return list(dict.fromkeys(s for part in around for s in sentences(part) if len(s) < 250 and _RULE.search(s)))
+    return list(dict.fromkeys(s for part in around for s in sentences(part) if len(s) < 250 and RULE.search(s)))
 
 
 def _opening(text: str) -> int:

@@ -7,19 +7,11 @@ from dataclasses import dataclass
 from lsp_server.compaction import note
 from lsp_server.compaction.files import NEVER, File
 from lsp_server.compaction.fitting import clip, one_line
-from lsp_server.compaction.focus import Focus, sentences
+from lsp_server.compaction.focus import Focus
 from lsp_server.compaction.history import Attempt, History, Passage
+from lsp_server.compaction.prose import CONCLUSION, SMALL_TALK, sentences
 from lsp_server.wording import plural
 
-_CONCLUSION = re.compile(
-    r"\b(?:because|deci[ds]|instead|root cause|caused by|(?:issue|problem|bug|fix|solution|reason|cause) (?:is|was)"
-    r"|turns out|rather than|chose|must|cannot|can't|doesn't|should|needs? to|won't)"
-    r"|因为|决定|原因|決定|理由|때문|결정",
-    re.IGNORECASE,
-)
-_SMALL_TALK = re.compile(
-    r"(?:\W*(?:now|next|first|finally|so|ok|okay)\W+)?(?:let me|let's|I'll|I will)\b|#|\W*\w+!$|Now I need to", re.I
-)
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _MOST_ERRORS = 3
 
@@ -61,8 +53,8 @@ def findings(history: History, shown: Callable[[str], bool]) -> list[Entry]:
     for place, passage in enumerate(history.passages):
         if passage.voice == "assistant" and not shown(passage.text):
             said = sentences(_CODE_BLOCK.sub("", passage.text[:8000]))
-            said = [text.lstrip("-* ") for text in said if not _SMALL_TALK.match(text)]
-            concluded = [i for i, text in enumerate(said) if _CONCLUSION.search(text)]
+            said = [text.lstrip("-* ") for text in said if not SMALL_TALK.match(text)]
+            concluded = [i for i, text in enumerate(said) if CONCLUSION.search(text)]
             text = one_line(" ".join(said[concluded[0] if concluded else 0 :]), 280)
             if len(text.encode(errors="replace")) >= 50 and not shown(text[:50]):
                 weight = 1 + 2 * min(2, len(concluded))

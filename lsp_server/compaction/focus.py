@@ -8,13 +8,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lsp_server.compaction.history import Passage
+from lsp_server.compaction.prose import CONCLUSION, sentences
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TERMS = re.compile(rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+)")
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?= )|[。！？।]|$)", re.MULTILINE)
-# Words of the request itself. Those of other languages are mostly rare in the conversation, or in all of it.
-_FILLER = "keep preserve remember retain focus please about all and any the that this our for with what why on to of in"
+# Words of the request itself, and of what is always kept. Those of other languages are mostly rare in the
+# conversation, or in all of it.
+_FILLER = re.compile(
+    "keep|preserve|remember|retain|focus|please|about|all|and|any|the|that|this|our|for|with|what|why|on|to|of|in|we"
+    "|changed|modified|files"
+)
 _STEM = 6  # letters: enough to match `decision` with `decisions`, or a Russian noun in another case
 _MOST_TERMS = 60
 _QUOTE_SIZE = 500
@@ -30,7 +34,7 @@ class Focus:
         terms: list[str] = []
         for unspaced, word in _TERMS.findall(_folded(text or "")):
             terms += [unspaced[index : index + 2] for index in range(max(1, len(unspaced) - 1))] if unspaced else []
-            if len(word) > 1 and word not in _FILLER.split():
+            if len(word) > 1 and not _FILLER.fullmatch(word):
                 terms.append(word[: max(4, min(_STEM, len(word) - 1))] if word.isalpha() else word)
         return cls(tuple(dict.fromkeys(terms))[:_MOST_TERMS])
 
@@ -52,10 +56,12 @@ class Focus:
             for sentence, found in self._matching(passage.text)
         }
         weights = self.weights(found for found, _ in matches.values())
+        trust = {
+            text: _TRUST[said.voice] * (1.3 if CONCLUSION.search(text) else 1) for text, (_, said) in matches.items()
+        }
 
         def worth(sentence: str) -> float:
-            found, passage = matches[sentence]
-            return _TRUST[passage.voice] * math.fsum(weights[term] for term in found)
+            return trust[sentence] * math.fsum(weights[term] for term in matches[sentence][0])
 
         waiting = sorted(matches, key=worth)[::-1][: most * 10]
         least = 0.3 * worth(waiting[0]) if waiting else 0
@@ -63,9 +69,11 @@ class Focus:
         quotes: list[Passage] = []
         while waiting and len(quotes) < most:
             waiting.remove(best := max(waiting, key=worth))
+            if worth(best) < least / 3:
+                break
             found, passage = matches[best]
             quotes.append(Passage(passage.voice, best, passage.at, passage.tool))
-            weights |= {term: weights[term] * 0.7 for term in found}
+            weights |= {term: weights[term] * 0.8 for term in found}
         return quotes
 
     def _matching(self, text: str) -> Iterator[tuple[str, frozenset[str]]]:
@@ -79,10 +87,6 @@ class Focus:
                 for part, following in zip(parts, [*parts[1:], ""], strict=True):
                     if found := self.found_in(part):
                         yield f"{part} {following if len(part + following) < _QUOTE_SIZE else ''}".strip(), found
-
-
-def sentences(text: str) -> list[str]:
-    return _SENTENCE.findall(text)
 
 
 def _folded(text: str) -> str:

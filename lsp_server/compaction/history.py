@@ -18,6 +18,9 @@ from lsp_server.conversation.messages import ToolCall, ToolResult
 from lsp_server.conversation.secrets import strings_in
 
 Voice = Literal["user", "assistant", "call", "output"]
+SHOWN_IN_NOTE = "[Cleared. The hand-over note has the parts in use.]"
+_NOT_THE_FILE = (CLEARED, SHOWN_IN_NOTE, "File unchanged since", "Your command ran successfully")
+_WINDOW = re.compile(r"^\[File: (.+) \(\d+ lines total\)\]$", re.MULTILINE)
 _SCRIPTED_COMMAND = re.compile(r'\bcmd"?: ?("(?:[^"\\]|\\.)*")')  # a command inside the script of Codex's code mode
 
 
@@ -59,7 +62,9 @@ class History:
             return
         self.now += 1
         role, output = tools.tool_role(call), output_of(result)
-        if role == "shell":
+        if (window := _WINDOW.search(output.text[:600])) and not output.refused:
+            self._look_through(window[1], call, output)
+        elif role == "shell":
             self._run(call, output)
         elif role in ("read", "search", "edit", "write"):
             self._use_files(call, role, output)
@@ -122,6 +127,17 @@ class History:
         if role == "edit" and actions and not refused:
             self.files.at(actions[-1].path).show(listings.numbered_lines(output.text))
 
+    def _look_through(self, path: str, call: ToolCall, output: Output) -> None:
+        """SWE-agent's windowed editor names the file in its output, not in the call."""
+        file = self.files.at(path)
+        verb = (tools.command_of(call) or call.name).lstrip()
+        if verb.startswith(("edit", "insert", "create")):
+            file.forget_text()  # lines beyond the window have moved
+            file.changed_at = self.now
+            file.edits += self.counts_edits and not verb.startswith("create")
+        file.read_at = self.now
+        self._mark_read(file.show(listings.search_hits(output.text, path).get(path, {})))
+
     def _apply(self, action: Action, output: Output) -> None:
         if action.kind == "search":
             for path, listing in listings.search_hits(output.text, action.path).items():
@@ -160,10 +176,6 @@ class History:
             # A narrow look of a moment ago says more than a wide one now.
             if len(lines) <= line.read_among * (1 + (self.now - line.read_at) / 4) or not line.read_among:
                 line.read_at, line.read_among = self.now, len(lines)
-
-
-SHOWN_IN_NOTE = "[Cleared. The hand-over note has the parts in use.]"
-_NOT_THE_FILE = (CLEARED, SHOWN_IN_NOTE, "File unchanged since", "Your command ran successfully")
 
 
 def _command(call: ToolCall) -> str:

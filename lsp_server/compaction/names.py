@@ -23,12 +23,12 @@ def words_in(text: str) -> set[str]:
 
 
 def identifiers_in(text: str) -> list[str]:
-    return [word for word in dict.fromkeys(_WORDS.findall(text)) if _is_identifier(word)]
+    return [word for word in dict.fromkeys(_WORDS.findall(text.replace("\\n", " "))) if _is_identifier(word)]
 
 
 def paths_in(text: str) -> list[str]:
     runs = dict.fromkeys(run.rstrip(".") for run in _RUNS.findall(text) if "/" in run) if "/" in text else ()
-    return [run for run in runs if _is_path(run)]
+    return [run for run in runs if _is_path(run) and not run.startswith("a/")]  # a diff names each file twice
 
 
 def ranked_names(history: History, code: Iterable[tuple[list[str], float]]) -> list[str]:

@@ -28,7 +28,8 @@ COMMANDS = "Commands"
 REPORTS = "Other tool results"
 CODE = "Current code"
 NAMES = "Other paths and names seen"
-_ORDER = (SUMMARY, FOCUS, PLAN, FINDINGS, CHANGED, READ, COMMANDS, ERRORS, REPORTS, CODE, NAMES)
+LEFT_OUT = "Left out"
+_ORDER = (LEFT_OUT, SUMMARY, FOCUS, PLAN, FINDINGS, CHANGED, READ, COMMANDS, ERRORS, REPORTS, CODE, NAMES)
 
 _STALE = " (a command has changed it since: read it again before editing)"
 _CODE_BLOCK = re.compile(r"^### ([^\n]+)\n(`{3,}+)\n(.*?)(?:\n\2$|\Z)", re.DOTALL | re.MULTILINE)

@@ -11,12 +11,14 @@ _ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _HEADER = re.compile(
     r"OBSERVATION:\n|EXECUTION RESULT of \[\w+\]:\n|Script completed\n.*\nOutput:\n\n?"
     r"|(?:(?:Chunk ID|Wall time|Process|Original token|Exit code|Total output|Command|Directory).*\n)*Output:[ \n]"
-    r"|\[WARNING: This file is truncated[^\n]*\n+"
+    r"|\[WARNING: This file is truncated.*\n+"
+    r"|\s*IMPORTANT: The file content has been truncated(?:.*\n){1,5}?--- FILE.*\n"
 )
 _TRAILER = re.compile(
     r"\[(?:(?:The c|C)ommand (?:finish|complet)|Current working dir|Python [Ii]nterp|\d+ more lines|Showing lines).*\]$"
     r"|\S+@\S+:\S* [#$] ?$|\((?:Open file|Current directory): .*\)$|bash-\$ ?$|Command exited with code \d+$"
     r"|(?:Error|Signal|Background PIDs): \(none\)$|(?:Exit Code|Process Group PGID): \d+$|\s*$"
+    r"|</untrusted_context>$|\[(?:Exit code -?\d+|Lines \d+ to \d+ of \d+)\]$"
 )
 _REMINDER = re.compile(r"<system-reminder>(?:[^<]|<(?!/?system-reminder>))*+</system-reminder>")
 _EXIT_CODE = re.compile(
@@ -35,6 +37,7 @@ _TROUBLE = re.compile(
     r"|[\w.]{0,60}(?:Error|Exception): )|\b[1-9]\d* (?:failed|failing|errors?)\b|\berror(?: TS\d+)?: |command not found"
     r"|No such file or directory|[✗❌✖]"
 )
+_LINT = re.compile(r"\s*(?:[A-Z]{1,4}\d{3,4} |(?:--> )?\S+:\d+:\d+)")
 _TALLY = re.compile(
     r"\b\d+ (?:passed|failed|passing|failing|errors?|tests?|problems?)\b|^OK\b|^All checks passed|^Success\b|^FAILED \("
 )
@@ -73,7 +76,11 @@ class Output:
     def trouble(self, size: int) -> str:
         """The lines that report errors, each with the lines that lead to it, and the end."""
         lines = self._lines()
-        marked = {index for index, line in enumerate(lines) if _TROUBLE.search(line) and "Traceback" not in line}
+        marked = {
+            i
+            for i, line in enumerate(lines)
+            if (_TROUBLE.search(line) or _LINT.match(line)) and "Traceback" not in line
+        }
         wanted = {near for index in marked for near in range(max(0, index - 2), index + 1)}
         wanted |= set(range(len(lines))[-(1 if marked else 8) :])
         # Errors before their context, and the last first.
@@ -95,6 +102,7 @@ def output_of(result: ToolResult) -> Output:
     if text.startswith(('{"output":', '{"error":')):
         text = _unwrapped(text)
     text = _REMINDER.sub("", _ESCAPES.sub("", text.replace("\r\n", "\n")))
+    text = text.removeprefix("<untrusted_context>\n").partition("\n--- Newly Discovered Project Context ---")[0]
     if header := _HEADER.match(text):
         text = text[header.end() :]
     lines = text.split("\n")

@@ -10,7 +10,8 @@ from lsp_server.compaction.steps import Step
 from lsp_server.conversation.messages import Message
 from lsp_server.conversation.writing import without_results
 
-_AGENTS_SUMMARY = re.compile(r"summar|<state_snapshot>|being continued from", re.IGNORECASE)
+# How the summaries of Claude Code and its kin, of Codex and of Gemini CLI begin.
+_AGENTS_SUMMARY = re.compile(r"This session is being continued|Another language model started|<state_snapshot>")
 
 
 def history_of(steps: Sequence[Step]) -> History:
@@ -24,7 +25,7 @@ def history_of(steps: Sequence[Step]) -> History:
             note.recall(message.text, history)
         elif message.role == "assistant":
             history.hear("assistant", message.text)
-        elif message.injected and _AGENTS_SUMMARY.search(message.text[:300]):
+        elif message.injected and _AGENTS_SUMMARY.search(message.text[:10_000]):
             history.carried[note.SUMMARY] = [message.text]  # all that is left of what the agent compacted itself
         for call, result in step.exchanges:
             history.replay(call, result)

@@ -43,9 +43,9 @@ def _parts(message: Message, size: int) -> Iterator[str]:
         yield f"Tool {'error' if result.is_error else 'output'}:\n{fenced(clip(result.text, size, end_share=0.5))}"
     if note.is_note(message):
         yield from filter(None, (message.text.partition("\n\n")[2], "## Latest steps"))
-    elif message.text.strip() not in ("", WORK_LEFT_OUT, note.BRIDGE.text) and not message.injected:
-        quoted = "\n".join(f"> {line}".rstrip() for line in message.text.strip().splitlines())
-        yield f"**{message.role.capitalize()}:**\n{quoted}"
+    elif message.text.strip() not in ("", WORK_LEFT_OUT, note.BRIDGE.text):
+        speaker = "Added by the agent" if message.injected else message.role.capitalize()
+        yield "\n".join([f"**{speaker}:**", *(f"> {line}".rstrip() for line in message.text.strip().splitlines())])
     for call in message.calls:
         yield f"Tool call, {one_line(call.name, 80)}:\n{fenced(clip(_arguments(call), size))}"
 

@@ -43,6 +43,7 @@ _LOOKING = {
     "echo",
     "xargs",
 }
+_LOOKING_WITH_GIT = {"git status", "git diff", "git log", "git show"}
 _LONGEST_COMMAND = 2000  # characters, outside here-documents; a longer one is a program
 
 
@@ -84,7 +85,9 @@ def shell_actions(command: str, folder: str = "") -> tuple[list[Action], bool]:
         for action in _pipeline_actions(pipeline, body, alone):
             path = action.path and posixpath.normpath(posixpath.join(folder, action.path))
             actions.append(Action(action.kind, path, action.old, action.new, action.line, action.whole))
-    looks = all(words[0] in _LOOKING for pipeline in pipelines for words in pipeline)
+    looks = all(
+        words[0] in _LOOKING or " ".join(words[:2]) in _LOOKING_WITH_GIT for pipeline in pipelines for words in pipeline
+    )
     return actions, bool(pipelines) and looks and all(action.kind in ("read", "search") for action in actions)
 
 

@@ -88,6 +88,17 @@ def test_parts_that_were_read_apart_keep_their_line_numbers_through_an_insert():
     assert "@@ line 1\nfirst = 1\nbetween = 1.5\nsecond = 2\n@@ line 41\nfar = 40\n" in note_in(result)
 
 
+def test_an_editor_that_names_the_file_only_in_its_output():
+    def window(text):
+        return "\n".join(
+            [f"[File: {PATH} (5 lines total)]", *(f"{i}:{line}" for i, line in enumerate(text.split("\n"), 1))]
+        )
+
+    result = after(call("open", window(BEFORE), path=PATH), call("edit", window(AFTER), search="19", replace="21"))
+    assert section(result, "Current code") == f"### {PATH}\n```\n@@ line 1\n{AFTER}\n```"
+    assert section(result, "Files changed") == f"- {PATH} (1 edit)"
+
+
 def test_text_that_a_command_may_have_changed_says_so():
     assert "read it again" in section(
         after(READS["plain"], call("bash", "", command=f"sed -i s/9/8/ {PATH}")), "Current code"

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from lsp_server.compaction.compact import compact
+from lsp_server.compaction.transcript import hand_over
+from lsp_server.conversation.messages import Message
 from lsp_server.conversation.parsing import parse_messages
 from lsp_server.errors import TareError
 from tests.compaction.sessions import (
@@ -188,6 +190,14 @@ def test_orphans_are_mended_even_when_it_all_fits():
     result = compacted([*TASK, call("bash", "stray", command="ls")[1], asked, *user("Stop."), answer], 1000)
     assert_paired(result)
     assert [message["content"] for message in result[2:]] == ["late", "Stop."]
+
+
+def test_an_agents_own_summary_is_handed_on_and_is_not_the_users_words():
+    summary = Message("user", "This session is being continued. Summary: we chose SQLite.", injected=True)
+    reminder = Message("user", "Contents of AGENTS.md: use tabs.", injected=True)
+    text = hand_over([summary, reminder, Message("assistant", "Understood.")], MODEL)
+    assert "## Summary by a model\n- This session is being continued. Summary: we chose SQLite." in text
+    assert "**User:**" not in text and "use tabs" not in text
 
 
 def test_too_much_is_refused_with_the_limit():
