@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from lsp_server.agents.sources import Piece, Source
+from lsp_server.agents.sources import Source
 from lsp_server.costs import section_costs, with_imports
 from lsp_server.markdown.sections import Section, sections
 from lsp_server.markdown.spans import Lines, Span
@@ -34,7 +34,7 @@ def heading_costs(found: list[Standing], text: str) -> list[HeadingCost]:
     standing = next((standing for standing in found if standing.is_used), found[0])
     source = standing.source
     if not source or source.state not in ("loaded", "lazy") or source.cut_at is not None:
-        source = _whole(text)
+        source = Source.of_text(text)
     cuts = [(s.loadout.agent.name, s.source.cut_at) for s in found if s.source and s.source.cut_at is not None]
     costs = section_costs(source, standing.loadout.model, sections(text))
     return [
@@ -77,7 +77,7 @@ def one_section(found: list[Standing], section: Section, text: str) -> str:
         if standing.source and standing.is_used:
             source, model = standing.source, standing.loadout.model
             on_demand = source.state == "listed"
-            (tokens,) = section_costs(_whole(text) if on_demand else source, model, [section])
+            (tokens,) = section_costs(Source.of_text(text) if on_demand else source, model, [section])
             when = "when used" if on_demand else replace(standing, source=replace(source, cut_at=None)).when(text)
             if source.cut_at is not None and source.cut_at < section.end:
                 when = "never: past the cut" if source.cut_at <= section.heading.start else "only up to the cut"
@@ -111,7 +111,7 @@ def whole_file(project: Project, path: Path, found: list[Standing]) -> str:
     if used and (headings := sections(text)):
         lines = Lines(text)
         columns = [
-            section_costs(_whole(text) if s.source.state == "listed" else s.source, s.loadout.model, headings)
+            section_costs(Source.of_text(text) if s.source.state == "listed" else s.source, s.loadout.model, headings)
             for s in used
             if s.source
         ]
@@ -125,10 +125,6 @@ def whole_file(project: Project, path: Path, found: list[Standing]) -> str:
         cells = ((project.name(c.target), *_figures(c.tokens.get(name[:-1]) for name in names)) for c in imports)
         parts += ["## Imports\n", markdown_table(("File", *names), cells)]
     return "\n".join(parts) + _method(found)
-
-
-def _whole(text: str) -> Source:
-    return Source(None, None, "instructions", "project", "loaded", (Piece(text, 0),))
 
 
 def _figures(tokens: Iterable[int | None]) -> list[str]:

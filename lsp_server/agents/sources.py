@@ -85,6 +85,11 @@ class Source:
     uncertain: bool = False  # rests on an unverified fact, so it raises no problem
     findings: tuple[Finding, ...] = ()
 
+    @classmethod
+    def of_text(cls, text: str, path: Path | None = None) -> Source:
+        """A text as if it were sent whole."""
+        return cls(path, path, "instructions", "project", "loaded", (Piece(text, 0),))
+
     @property
     def category(self) -> str:
         return SKILLS if self.kind in ("skill", "command") else CUSTOM_AGENTS if self.kind == "agent" else MEMORY_FILES

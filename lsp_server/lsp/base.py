@@ -33,6 +33,7 @@ class Document:
 
     uri: str
     path: Path
+    view: "View"
     project: Project
     positions: Positions
 
@@ -50,6 +51,7 @@ class View:
     folders: list[Path]
     settings: dict[str, Any]
     encoding: str
+    capabilities: types.ClientCapabilities
 
     def project(self, folder: Path) -> Project:
         return open_project(self.snapshot, folder, self.settings)
@@ -57,7 +59,7 @@ class View:
     def document(self, uri: str, path: Path) -> Document:
         # The folder is resolved, as the project's is; the file itself may be a link.
         path = self.snapshot.real(path.parent) / path.name
-        return Document(uri, path, self.project(self._folder_of(path)), self.positions(path))
+        return Document(uri, path, self, self.project(self._folder_of(path)), self.positions(path))
 
     def positions(self, path: Path) -> Positions:
         return Positions(self.snapshot.text(path), self.encoding)
@@ -98,7 +100,9 @@ class TareServer(LanguageServer):
         uris = list(self.workspace.folders) or list(filter(None, [self.workspace.root_uri]))
         folders = [path for uri in uris if (path := path_of(uri))]
         encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value
-        return View(self.snapshot, dict(self.buffers), folders, self.editor_settings, encoding)
+        return View(
+            self.snapshot, dict(self.buffers), folders, self.editor_settings, encoding, self.client_capabilities
+        )
 
     def folder(self, named: str | Path | None) -> Path:
         """A path or URI from a request; by default the first workspace folder."""

@@ -7,6 +7,7 @@ from typing import Any
 from lsprotocol import types
 
 from lsp_server.lsp import (
+    actions,
     chat_requests,
     compact_requests,
     context_requests,
@@ -30,6 +31,10 @@ def create_server() -> TareServer:
     server.document_feature(types.TEXT_DOCUMENT_DOCUMENT_LINK, navigation.document_links, types.DocumentLinkOptions())
     server.document_feature(types.TEXT_DOCUMENT_DEFINITION, navigation.definition)
     server.document_feature(types.TEXT_DOCUMENT_COMPLETION, navigation.completions, types.CompletionOptions(["@", "/"]))
+
+    server.document_feature(
+        types.TEXT_DOCUMENT_CODE_ACTION, actions.code_actions, types.CodeActionOptions(actions.KINDS)
+    )
 
     @server.command(lenses.SHOW_BREAKDOWN)
     async def show_breakdown(*arguments: Any) -> None:

@@ -1,0 +1,1 @@
+"""Edits that cut the fixed cost or repair a problem, each priced by loading the edited text."""

@@ -1,0 +1,80 @@
+"""An edit to a project's files, and what it does to each agent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lsp_server.agents.agent import Loadout
+from lsp_server.agents.sources import CATEGORIES
+from lsp_server.project import Project
+from lsp_server.wording import plural
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    what: str
+    texts: Mapping[Path, str]  # whole new texts, by path with links followed
+    deleted: tuple[Path, ...] = ()  # those of `texts`, all blank, whose files go
+    savings: Mapping[str, int] = field(default_factory=dict)  # tokens on every request, by agent name
+
+    @property
+    def title(self) -> str:
+        effects = (
+            f"{name} {'saves' if tokens > 0 else 'pays'} {plural(abs(tokens), 'token')}"
+            for name, tokens in self.savings.items()
+            if tokens
+        )
+        return f"{self.what} (per request: {', '.join(effects) or 'no change'})"
+
+
+def priced(project: Project, what: str, texts: Mapping[Path, str], *, deleted: tuple[Path, ...] = ()) -> Change | None:
+    """None if it changes nothing, or touches a file that Tare must leave alone."""
+    texts = {project.snapshot.real(path): text for path, text in texts.items() if text != project.snapshot.text(path)}
+    if not texts or not all(is_editable(project, path) for path in texts):
+        return None
+    after = project.changed(texts)
+    savings = {a.name: fixed_tokens(project.loadout(a)) - fixed_tokens(after.loadout(a)) for a in project.agents}
+    return Change(what, texts, deleted, savings)
+
+
+def is_editable(project: Project, path: Path) -> bool:
+    """Inside the project once links are followed, and read without loss."""
+    real = project.snapshot.real(path)
+    if not real.is_relative_to(project.root) or ".git" in real.relative_to(project.root).parts:
+        return False
+    blocked = any(project.snapshot.is_there(folder) for folder in real.parents) or project.snapshot.is_folder(real)
+    return not (blocked or project.excludes(real) or project.snapshot.file(real).fault)
+
+
+def is_markdown(path: Path) -> bool:
+    return path.suffix in (".md", ".mdc", ".markdown")
+
+
+def fixed_tokens(loadout: Loadout) -> int:
+    return sum(map(loadout.tokens, CATEGORIES))
+
+
+def sent_words(loadout: Loadout) -> set[str]:
+    """The words of every request. The last one before a cut may be half a word, and is left out."""
+    words: set[str] = set()
+    for source in loadout.walk():
+        if source.is_sent:
+            own = source.own_text.replace("|", " ").split()
+            words.update(word for word in (own if source.cut_at is None else own[:-1]) if word.strip(":-"))
+    return words
+
+
+def views(project: Project) -> list[Loadout]:
+    """Each agent as started here, at the root, and in every folder that has an instruction file."""
+    return [
+        project.started_in(agent, folder)
+        for agent in project.agents
+        for folder in dict.fromkeys(
+            [project.folder, project.root, *project.nested_folders(agent) * agent.starts_anywhere]
+        )
+    ]
+
+
+def loses_words(project: Project, change: Change) -> bool:
+    after = project.changed(change.texts)
+    return any(not sent_words(view) <= sent_words(after.started_in(view.agent, view.folder)) for view in views(project))

@@ -1,0 +1,128 @@
+"""One plan that moves sections to skills until every agent gets all that remains, within its budget."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from lsp_server.agents.agent import Loadout
+from lsp_server.agents.registry import AGENTS
+from lsp_server.agents.sources import MEMORY_FILES, Source
+from lsp_server.costs import with_imports
+from lsp_server.fixes.change import Change, is_editable, is_markdown, priced, views
+from lsp_server.fixes.moving import Move
+from lsp_server.fixes.pointers import to_pointer
+from lsp_server.markdown.sections import Section, sections
+from lsp_server.project import Project
+from lsp_server.wording import plural
+
+_TIE = re.compile(r"\]\(#|\b(?:above|below|earlier|previous section|next section)\b", re.IGNORECASE)
+_EVERY_TASK = re.compile(r"\b(?:build|test|commands|prohibit|never|must|rules|security)", re.IGNORECASE)
+_POINTER_BYTES = 250  # about what a pointer and a skill's header put back
+_MOST_STEPS, _MOST_TRIES = 100, 8
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    steps: tuple[Change, ...]
+    change: Change | None  # all steps as one
+    unmet: tuple[str, ...]  # what still does not fit
+
+
+class _Excess(NamedTuple):
+    key: tuple[str, Path | None]  # the agent, and where it starts; None for its budget
+    amount: int
+    words: str
+    sources: list[Source]
+    size: Callable[[str], int]  # of a text, in the unit of `amount`
+    loadout: Loadout
+
+
+class _Candidate(NamedTuple):
+    gain: int
+    ties: int  # to the rest of its file, and to every task
+    make: Callable[[], Change | None]
+
+
+def fit(project: Project) -> Plan:
+    steps: list[Change] = []
+    texts: dict[Path, str] = {}
+    now, stuck = project, set()
+    while len(steps) < _MOST_STEPS and (excess := next((e for e in _excesses(now) if e.key not in stuck), None)):
+        if step := _best_step(now, excess):
+            steps.append(step)
+            texts |= step.texts
+            now = now.changed(step.texts)
+        else:
+            stuck.add(excess.key)
+    change = priced(project, f"Fit the budget: move {plural(len(steps), 'section')} out of every request", texts)
+    return Plan(tuple(steps), change, tuple(dict.fromkeys(excess.words for excess in _excesses(now))))
+
+
+def _excesses(project: Project) -> Iterator[_Excess]:
+    """Budgets come first: meeting one often ends a cut as well."""
+    for name, budget in project.settings.budget.items():
+        loadout = project.loadout(AGENTS[name])
+        if (over := project.own_tokens(loadout) - budget) > 0:
+            words = f"{loadout.agent.name} is {over:,} tokens over its budget"
+            yield _Excess((name, None), over, words, project.own_sources(loadout), loadout.model.count, loadout)
+    for view in views(project):
+        cut = [s for s in view.walk() if s.cut_at is not None and s.real and is_editable(project, s.real)]
+        if lost := sum(_bytes(f.at_stake) for source in cut for f in source.findings if f.code == "truncated"):
+            capped = (s for top in view.sources if top.room_bytes is not None for s in top.walk() if s.is_sent)
+            words = f"{view.agent.name} loses {lost:,} bytes of {project.name(cut[0].real or view.folder)}"
+            yield _Excess((view.agent.id, view.folder), lost, words, [*cut, *capped], _bytes, view)
+
+
+def _best_step(project: Project, excess: _Excess) -> Change | None:
+    """The smallest section that is enough; if none is, the largest. Ties to other sections count against one."""
+
+    def rank(candidate: _Candidate) -> tuple[bool, float]:
+        weight = 1 + min(candidate.ties, 5) / 10
+        is_enough = candidate.gain >= excess.amount
+        return not is_enough, candidate.gain * weight if is_enough else -candidate.gain / weight
+
+    files = {source.real: source for source in excess.sources if source.category == MEMORY_FILES}
+    for last_resort in (False, True):
+        found = (c for source in files.values() for c in _candidates(project, source, excess, last_resort))
+        for candidate in sorted((c for c in found if c.gain > 0), key=rank)[:_MOST_TRIES]:
+            if change := candidate.make():
+                left = next((e.amount for e in _excesses(project.changed(change.texts)) if e.key == excess.key), 0)
+                if left < excess.amount:
+                    return change
+    return None
+
+
+def _candidates(project: Project, source: Source, excess: _Excess, last_resort: bool) -> Iterator[_Candidate]:
+    """Emptying a main instruction file, or no longer importing a file, is the last resort."""
+    path = source.real
+    if not path or not is_editable(project, path):
+        return
+    text = project.snapshot.text(path)
+    overhead = _POINTER_BYTES if excess.size is _bytes else _POINTER_BYTES // 3
+    imported = {part.path: part for part in source.parts if isinstance(part, Source) and part.is_sent}
+
+    def pulled_in(start: int, end: int) -> int:
+        parts = (imported[to] for at, to in source.links if start <= at.start < end and to in imported)
+        return sum(
+            _bytes(p.sent_text) if excess.size is _bytes else with_imports(p, excess.loadout.model) for p in parts
+        )
+
+    def move(section: Section) -> Callable[[], Change | None]:
+        return lambda: found.to_skill() if (found := Move.of(project, path, section)) else None
+
+    is_main = any(path.name in agent.files for agent in AGENTS.values())
+    found_sections = sections(text) if is_markdown(path) else ()
+    for section in found_sections:
+        if last_resort == (is_main and section is found_sections[0] and section.end == len(text)):
+            body = text[section.body : section.end]
+            gain = excess.size(body) + pulled_in(section.body, section.end) - overhead
+            yield _Candidate(gain, len(_TIE.findall(body)) + 5 * bool(_EVERY_TASK.search(section.title)), move(section))
+    for link in source.links if last_resort else ():
+        yield _Candidate(pulled_in(*link.span), 0, functools.partial(to_pointer, project, path, link))
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode())

@@ -1,0 +1,76 @@
+"""The changes on offer at one place in a file."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from lsp_server.agents.sources import Link
+from lsp_server.breakdown import import_costs
+from lsp_server.checks.problem import Problem
+from lsp_server.checks.run import find_problems
+from lsp_server.fixes import sharing
+from lsp_server.fixes.change import Change, is_markdown, priced
+from lsp_server.fixes.fitting import fit
+from lsp_server.fixes.moving import moves
+from lsp_server.fixes.pointers import to_pointer
+from lsp_server.fixes.safe import safe_fixes_in
+from lsp_server.markdown.outline import top_blocks
+from lsp_server.markdown.sections import sections
+from lsp_server.markdown.spans import Span, apply_edits, line_span
+from lsp_server.project import Project
+from lsp_server.standing import standings
+
+_MOST = 20  # sections or imports in one selection
+
+
+class Offer(NamedTuple):
+    kind: Literal["repair", "safe fix", "refactoring"]
+    change: Change
+    problem: Problem | None = None
+
+
+def offers(project: Project, path: Path, span: Span) -> Iterator[Offer]:
+    """For the lines that `span` touches. Fixes of a whole file are offered on its first line and on its tables."""
+    real, text = project.snapshot.real(path), project.snapshot.text(path)
+    lines = Span(line_span(text, span.start).start, line_span(text, span.end).end)
+
+    def touches(start: int, end: int) -> bool:
+        return start <= lines.end and end >= lines.start
+
+    found = standings(project, path)
+    problems = [p for p in find_problems(project) if p.path == real] if found or path.suffix == ".toml" else []
+    here = [problem for problem in problems if touches(*problem.span)]
+    for problem in here:
+        yield from (Offer("repair", change, problem) for change in _repairs(project, problem))
+    cut = next((p for p in problems if p.code in ("truncated", "over-budget") and (p in here or not lines.start)), None)
+    is_over = found and not lines.start and any(problem.code == "over-budget" for problem in find_problems(project))
+    if cut or is_over:
+        key = ("fit", project.folder, project.agents, repr(project.settings))
+        if change := project.snapshot.derive(key, lambda snapshot: fit(replace(project, snapshot=snapshot))).change:
+            yield Offer("refactoring", change, cut)
+    if not found:
+        return
+    if not lines.start or here or any(touches(table.start, table.end) for table in top_blocks(text, "Table")):
+        yield from (Offer("safe fix", change) for change in safe_fixes_in(project, real))
+    if path.name in (sharing.SHARED, sharing.OWN) and (not lines.start or here):
+        yield from (
+            Offer("refactoring", change) for change in filter(None, [sharing.share_source(project, path.parent)])
+        )
+    for cost in [cost for cost in import_costs(found) if touches(*cost.span) and any(cost.tokens.values())][:_MOST]:
+        if text[cost.span.start] == "@" and (change := to_pointer(project, real, Link(cost.span, cost.target))):
+            yield Offer("refactoring", change)
+    for section in [section for section in sections(text) if touches(*section.heading) and is_markdown(real)][:_MOST]:
+        yield from (Offer("refactoring", change) for change in moves(project, real, section))
+
+
+def _repairs(project: Project, problem: Problem) -> Iterator[Change]:
+    """Those that really end the problem."""
+
+    def alike(project: Project) -> int:
+        return sum(len(p.agents) for p in find_problems(project) if (p.code, p.path) == (problem.code, problem.path))
+
+    for title, path, edits in problem.repairs:
+        change = priced(project, title, {path: apply_edits(project.snapshot.text(path), edits)})
+        if change and alike(project.changed(change.texts)) < alike(project):
+            yield change

@@ -1,0 +1,20 @@
+"""An import as a plain link, which the model follows only when it needs to."""
+
+from pathlib import Path
+
+from lsp_server.agents.sources import Link
+from lsp_server.fixes.change import Change, priced
+from lsp_server.fixes.relinking import link_to, relative
+from lsp_server.markdown.spans import Edit, apply_edits, line_span
+from lsp_server.project import Project
+
+
+def to_pointer(project: Project, origin: Path, link: Link) -> Change | None:
+    text, (start, end) = project.snapshot.text(origin), link.span
+    name = text[start + 1 : end] if text[start + 1] in "~/" else relative(link.target, origin)
+    pointer = f"`{name}`" if text[start + 1] in "~/" or "]" in name else f"[{name}]({link_to(link.target, origin)})"
+    if text[slice(*line_span(text, start))].strip() == text[start:end]:
+        pointer = f"Read {pointer} when the task calls for it."
+    return priced(
+        project, f"Turn the import of {name} into a pointer", {origin: apply_edits(text, [Edit(start, end, pointer)])}
+    )

@@ -1,0 +1,72 @@
+"""Changes as code actions. Each is one workspace edit, so one undo takes it back."""
+
+import itertools
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+
+from lsp_server.lsp.base import Document
+from lsp_server.lsp.diagnostics import to_diagnostic
+from lsp_server.markdown.spans import Span
+
+if TYPE_CHECKING:
+    from lsp_server.fixes.change import Change
+
+KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
+_PREVIEW = "preview"
+
+_Operation = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
+
+
+def code_actions(document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:
+    from lsp_server.fixes.offers import offers
+
+    span = Span(*sorted(map(document.positions.offset, (params.range.start, params.range.end))))
+    actions = []
+    for kind, change, problem in offers(document.project, document.path, span):
+        action_kind = KINDS[kind == "refactoring"]
+        if not params.context.only or action_kind in params.context.only:
+            diagnostics = [to_diagnostic(problem, document.positions)] if problem else None
+            edit = _workspace_edit(document, change, preview=kind == "refactoring")
+            actions.append(types.CodeAction(change.title, kind=action_kind, diagnostics=diagnostics, edit=edit))
+    return actions
+
+
+def _workspace_edit(document: Document, change: "Change", *, preview: bool) -> types.WorkspaceEdit:
+    view = document.view
+    offered = view.capabilities.workspace and view.capabilities.workspace.workspace_edit
+    note = _PREVIEW if preview and offered and offered.change_annotation_support else None
+    operations: list[_Operation] = []
+    for path, text in change.texts.items():
+        uri = document.uri if view.snapshot.real(document.path) == path else view.uris(path)[0]
+        if path in change.deleted:
+            operations.append(types.DeleteFile(uri, annotation_id=note))
+            continue
+        if not view.snapshot.is_file(path):
+            operations.append(types.CreateFile(uri, annotation_id=note))
+        place, new = _difference(document, path, text)
+        edit = types.AnnotatedTextEdit(note, place, new) if note else types.TextEdit(place, new)
+        version = view.buffers[uri].version if uri in view.buffers else None
+        operations.append(types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri, version), [edit]))
+    edits = [operation for operation in operations if isinstance(operation, types.TextDocumentEdit)]
+    if not (offered and offered.document_changes) and len(edits) == len(operations):
+        plain = {e.text_document.uri: [edit for edit in e.edits if isinstance(edit, types.TextEdit)] for e in edits}
+        return types.WorkspaceEdit(changes=plain)
+    annotations = {note: types.ChangeAnnotation(change.title, needs_confirmation=True)} if note else None
+    return types.WorkspaceEdit(document_changes=operations, change_annotations=annotations)
+
+
+def _difference(document: Document, path: Path, new: str) -> tuple[types.Range, str]:
+    """The lines that differ, so that the cursor and folds elsewhere stay where they are."""
+    positions = document.view.positions(path)
+    old = positions.text
+    start = _alike(zip(old.split("\n")[:-1], new.split("\n")[:-1], strict=False))
+    tail = max(_alike(zip(old[start:].split("\n")[:0:-1], new[start:].split("\n")[:0:-1], strict=False)) - 1, 0)
+    return positions.range(Span(start, len(old) - tail)), new[start : len(new) - tail]
+
+
+def _alike(lines: Iterable[tuple[str, str]]) -> int:
+    """The characters in the leading pairs of equal lines, with a line end for each."""
+    return sum(len(line) + 1 for line, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], lines))
