@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from lsp_server.folders import cache_folder
+from lsp_server.folders import cache_folder, write_atomically
 from lsp_server.mcp_tools.launch import Launch
 
 FORMAT = 1
@@ -36,15 +36,8 @@ def cached_definitions(launch: Launch) -> Definitions | None:
 
 
 def store_definitions(launch: Launch, definitions: Definitions) -> None:
-    import tempfile
-
     path = _path(launch)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:  # so that no reader sees half a file
-        draft = Path(scratch, path.name)
-        draft.touch(0o600)
-        draft.write_text(json.dumps({"format": FORMAT, **asdict(definitions)}), "utf-8")
-        draft.replace(path)
+    write_atomically(path, json.dumps({"format": FORMAT, **asdict(definitions)}).encode())
     for oldest in sorted(path.parent.glob("*.json"), key=lambda file: file.stat().st_mtime)[:-MOST_SERVERS]:
         oldest.unlink(missing_ok=True)
 

@@ -81,7 +81,7 @@ def _definitions(server: McpServer, loadout: Loadout) -> Definitions | None:
 def _price(server: McpServer, definitions: Definitions, loadout: Loadout, *, tools_before: int) -> ServerCost:
     setup, count = loadout.mcp, loadout.model.count
     sends = "definitions" if setup.sends == "names" and server.entry.get("alwaysLoad") is True else setup.sends
-    tools = []
+    tools, wrapper = [], loadout.model.from_o200k(setup.tool_wrapper)
     for place, tool in enumerate((t for t in definitions.tools if offers(server, t.name)), start=tools_before + 1):
         name = tool_name(setup, server, tool)
         sent = {
@@ -89,7 +89,7 @@ def _price(server: McpServer, definitions: Definitions, loadout: Loadout, *, too
             "description": tool.description[: setup.description_chars],
             "inputSchema": tool.input_schema,
         }
-        tokens = count(json.dumps(sent, separators=(",", ":"), ensure_ascii=False))
+        tokens = count(json.dumps(sent, separators=(",", ":"), ensure_ascii=False)) + wrapper
         if setup.most_tools is not None and place > setup.most_tools:
             tools.append(ToolCost(name, tokens, "dropped"))
         else:

@@ -46,7 +46,8 @@ def shown(launch: Launch) -> str:
 
 def hider(launch: Launch) -> Callable[[str], str]:
     """A function that masks an expanded launch's secrets in what its server says."""
-    secrets = sorted({secret for secret in _secrets(launch) if len(secret) >= 6}, key=len, reverse=True)
+    lines = {line.strip() for secret in _secrets(launch) for line in secret.splitlines()}
+    secrets = sorted((line for line in lines if len(line) >= 6), key=len, reverse=True)
     # A value such as `issues` is masked as a whole word only, so that `list_issues` keeps its name.
     patterns = [re.escape(s) if _RANDOM.search(s) else rf"(?<!\w){re.escape(s)}(?!\w)" for s in secrets]
     pattern = re.compile("|".join(patterns) or "(?!)")

@@ -9,8 +9,8 @@ from lsp_server.tokens import counting
 Accuracy = Literal["exact", "fitted", "approximate"]
 ASSUMED_WINDOW = 200_000
 
-# The newer ratio is that of Claude Code's own prompt and tools; the older, of English instruction files.
-_PER_O200K_TOKEN = {counting.CLAUDE_OLD: 1.15, counting.CLAUDE_NEW: 1.5}
+# Measured on Claude Code's own prompt and tools.
+_PER_O200K_TOKEN = {counting.CLAUDE_OLD: 1.1, counting.CLAUDE_NEW: 1.5}
 
 _TIER = "(?:opus|sonnet|haiku|fable|mythos)"
 _CLAUDE = re.compile(rf"(?<![a-z])claude|(?:^|/){_TIER}(?:plan)?(?![a-z]|-mt)")

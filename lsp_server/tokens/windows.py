@@ -7,7 +7,7 @@ import json
 import os
 import re
 
-from lsp_server.folders import cache_folder
+from lsp_server.folders import cache_folder, write_atomically
 
 MOST_NAMES = 100
 
@@ -22,8 +22,7 @@ def known_window(name: str) -> int | None:
     if not isinstance(known.get(key), int):
         known[key] = _look_up(name) or 0
         with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(json.dumps(dict(list(known.items())[-MOST_NAMES:])), "utf-8")
+            write_atomically(path, json.dumps(dict(list(known.items())[-MOST_NAMES:])).encode())
     return known[key] if known[key] > 0 else None
 
 

@@ -91,6 +91,9 @@ def test_http_with_a_token_and_without(tmp_path):
         assert len(tools({"url": url, "bearer_token_env_var": "TOKEN"}, tmp_path, TOKEN="sesame")) == 12
         with pytest.raises(TareError, match=r"wants a login \(HTTP 401\)"):
             tools({"httpUrl": url}, tmp_path)
+        with pytest.raises(TareError) as caught:
+            tools({"url": url, "headers": {"X-Id": "pasted-with-a-line-end\n"}}, tmp_path)
+        assert "pasted" not in str(caught.value)
 
 
 @pytest.mark.parametrize(("transport", "path"), [("sse", "sse"), ("streamable-http", "mcp")])

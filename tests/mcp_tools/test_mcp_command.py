@@ -89,4 +89,4 @@ def test_the_filesystem_and_playwright_servers(make_repo, home):
     servers = tare_json("mcp", repo, "--yes", home=home)["servers"]
     assert [server["failure"] for server in servers] == [None, None]
     assert [len(server["tools"]) for server in servers] == pytest.approx([14, 25], rel=0.25)
-    assert [server["tokens"] for server in servers] == pytest.approx([1_700, 4_200], rel=0.25)
+    assert [server["tokens"] for server in servers] == pytest.approx([2_500, 5_600], rel=0.25)
