@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -14,7 +13,7 @@ from typing import Any, NamedTuple
 from lsp_server import __version__
 from lsp_server.conversation.saved.finding import SessionFile
 from lsp_server.errors import TareError
-from lsp_server.folders import cache_folder
+from lsp_server.folders import cache_folder, write_atomically
 
 MOST_FILES, MOST_BYTES = 200, 256 * 2**20  # the newest; a first reading of that takes a few seconds
 _CACHE_FILES = 100
@@ -114,9 +113,6 @@ def _load(path: Path) -> dict[str, Any]:
 def _store(path: Path, facts: dict[str, Any]) -> None:
     body = json.dumps(facts).encode()
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
-        os.replace(file.name, path)
+        write_atomically(path, hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
         for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_CACHE_FILES]:
             old.unlink()
