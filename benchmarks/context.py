@@ -67,7 +67,8 @@ def one_more_message(folder: Path) -> None:
     path.parent.mkdir(parents=True)
     path.with_stem("short").write_text(record(0, sent[0]).replace("long", "short"))
     print(
-        f"{tokens:,} tokens in {len(sent):,} messages\n\n| Request | All of it | One more message | Ratio |\n|---|---|---|---|"
+        f"{tokens:,} tokens in {len(sent):,} messages\n\n"
+        "| Request | All of it | One more message | Ratio |\n|---|---|---|---|"
     )
     for name in ("sessionId", "messages"):
         path.write_text("".join(itertools.starmap(record, enumerate(sent))))
