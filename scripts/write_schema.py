@@ -54,7 +54,7 @@ def schema() -> dict[str, Any]:
     }
 
 
-def _describe(kinds: list[type[Wire]], mode: Literal["validation", "serialization"]) -> tuple[Any, dict[str, Any]]:
+def _describe(kinds: list[Any], mode: Literal["validation", "serialization"]) -> tuple[Any, dict[str, Any]]:
     """A reference to each type, and the definitions."""
     references, top = TypeAdapter.json_schemas([(kind, mode, adapter(kind)) for kind in dict.fromkeys(kinds)])
     for definition in top["$defs"].values():

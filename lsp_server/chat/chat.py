@@ -33,7 +33,8 @@ class Chat:
         self.following: asyncio.Task[None] | None = None
         self.previewed: tuple[object, Compaction] | None = None  # so that applying it gives what the user saw
         self._prompt: Prompt | None = None
-        self._stale = True
+        self._stale = True  # the meter is
+        self._behind = False  # the client has not seen what another window added
         self._queue = asyncio.Lock()
         self._work: asyncio.Task[None] | None = None
         self._passing: dict[str, Entry] = {}  # shown in place of what is stored
@@ -43,19 +44,18 @@ class Chat:
     def busy(self) -> bool:
         return self._work is not None
 
-    def catch_up(self) -> bool:
-        """Whether the file held anything new."""
+    def catch_up(self, own_records: int = 0) -> None:
         records = self.journal.read_new()
         for record in records:
             self.past.apply(record)
-        return bool(records)
+        self._behind |= sum("format" not in record for record in records) > own_records
 
     def record(self, *records: Record) -> None:
         """Stored before anyone is told of it. If the disk refuses, the chat goes on in memory and says so."""
         self._stale |= any(record["type"] not in ("entry", "delta", "size") for record in records)
         try:
             self.journal.append(records)
-            self.catch_up()
+            self.catch_up(len(records))
         except OSError as error:
             for record in records:
                 self.past.apply(record)
@@ -92,11 +92,11 @@ class Chat:
         if self._prompt and not self._stale:
             self.host.notify("tare/chat/state", self._state(self._prompt))
         else:
-            with contextlib.suppress(TareError):  # the next message or command says what is wrong
+            with contextlib.suppress(TareError, OSError):  # the next message or command says what is wrong
                 await self.prompt()
 
     async def transcript(self) -> Transcript:
-        prompt = await self.prompt()
+        prompt, self._behind = await self.prompt(), False
         entries = {entry_id: self.past.entry(entry_id) for entry_id in self.past.entries} | self._passing
         if self.past.damaged:
             words = f"{plural(self.past.damaged, 'damaged line')} of this chat's file could not be read."
@@ -136,9 +136,12 @@ class Chat:
         """Runs what changes the conversation, one at a time across all windows. False if it was stopped."""
 
         async def locked() -> None:
-            await self.update_meter()
-            async with self._file_lock():
-                if self.catch_up() | self._settle():
+            if self._prompt:
+                self.host.notify("tare/chat/state", self._state(self._prompt))
+            async with self._file_lock() as waited:
+                self.catch_up()
+                self._settle()
+                if self._behind or waited:
                     await self.redraw()
                 try:
                     await run()
@@ -182,10 +185,10 @@ class Chat:
             await asyncio.wait([self.following])
 
     @contextlib.asynccontextmanager
-    async def _file_lock(self) -> AsyncIterator[None]:
-        """The system frees it when its holder dies."""
+    async def _file_lock(self) -> AsyncIterator[bool]:
+        """Gives whether it had to wait. The system frees the lock when its holder dies."""
         lock = FileLock(self.journal.lock_path, blocking=False)
-        waiting = Entry(cards.new_id(), "notice", "Waiting for this chat's reply in another window.")
+        waiting = Entry("waiting", "notice", "Waiting for this chat's reply in another window.")
         with contextlib.suppress(OSError):  # a chat that cannot be saved is in no other window
             make_folder(self.journal.path.parent)
             while not lock.is_locked:
@@ -195,13 +198,12 @@ class Chat:
                     if waiting.id not in self._passing:
                         self.show_passing(waiting)
                     await asyncio.sleep(_LOCK_POLL_SECONDS)
-        self._passing.pop(waiting.id, None)
         try:
-            yield
+            yield self._passing.pop(waiting.id, None) is not None
         finally:
             lock.release()
 
-    def _settle(self) -> bool:
+    def _settle(self) -> None:
         """Closes what a stop, an error or a crash left open: half a reply is kept, and every call gets a result."""
         unfinished = [self.past.entry(entry.id) for entry in self.past.entries.values() if entry.status == "running"]
         for entry in unfinished:
@@ -214,4 +216,3 @@ class Chat:
                     self.record(message_record(Message("tool", results=(ToolResult(call.id, INTERRUPTED, True),))))
                 break
             answered += len(message.results)
-        return bool(unfinished)

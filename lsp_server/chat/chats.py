@@ -12,12 +12,14 @@ from lsp_server.errors import TareError
 from lsp_server.usage.report import UsageReport
 
 _KEPT_OPEN = 16
+_PAUSE_SECONDS = 0.5
 
 
 class Chats:
     def __init__(self, host: Host) -> None:
         self.host = host
         self._open: dict[str, Chat] = {}  # the last used last
+        self._updating: asyncio.Task[None] | None = None
 
     def has(self, session_id: str) -> bool:
         with contextlib.suppress(TareError):
@@ -60,11 +62,17 @@ class Chats:
             raise TareError("The compaction was stopped.")
         return results[0]
 
-    async def update_meter(self) -> None:
-        """Of the chat in use, after files or settings have changed."""
-        for chat in list(self._open.values())[-1:]:
-            with contextlib.suppress(TareError):
-                await (chat.prompt() if chat.past.entries else chat.redraw())
+    def files_changed(self) -> None:
+        """The meter of the chat in use follows, once typing pauses."""
+        if self._updating:
+            self._updating.cancel()
+        self._updating = asyncio.create_task(self._update_meter())
+
+    async def _update_meter(self) -> None:
+        await asyncio.sleep(_PAUSE_SECONDS)
+        for chat in [chat for chat in list(self._open.values())[-1:] if not chat.busy]:
+            with contextlib.suppress(TareError, OSError):
+                await (chat.prompt() if chat.past.entries else chat.redraw())  # an empty chat's welcome has figures
 
     async def _close(self, session_id: str) -> None:
         if chat := self._open.pop(session_id, None):

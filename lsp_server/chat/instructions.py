@@ -66,8 +66,9 @@ def as_sent(loadout: Loadout, project: Project, choices: Mapping[str, Any], *, r
     def screened(source: Source) -> Source:
         parts = tuple(screened(part) if isinstance(part, Source) else part for part in source.parts)
         source = replace(source, parts=parts, wrapper_text="", wrapper_tokens=0, unseen_tokens=0)
-        leaves = source.scope in ("project", "local") and source.real and not source.real.is_relative_to(project.root)
-        if source.is_sent and leaves and source.real and not choices.get(consent_name(source.real)):
+        path = source.real
+        outside = source.is_sent and path and not path.is_relative_to(project.root)
+        if path and outside and _named_by_project(source, loadout, project) and not choices.get(consent_name(path)):
             return source.withheld("ignored", OUTSIDE)
         return source
 
@@ -81,6 +82,15 @@ def as_sent(loadout: Loadout, project: Project, choices: Mapping[str, Any], *, r
 
 def sent_text(loadout: Loadout) -> str:
     return "".join(source.wrapper_text + source.sent_text for source in loadout.sources)
+
+
+def _named_by_project(source: Source, loadout: Loadout, project: Project) -> bool:
+    """An agent's own memory is the user's, unless it would be another file were the project's settings empty."""
+    if source.kind != "memory":
+        return source.scope in ("project", "local")
+    read = [path for path in project.snapshot.contents if path.is_relative_to(project.root) and path.name != ".git"]
+    without = project.changed(dict.fromkeys(filter(project.snapshot.is_file, read), ""))
+    return all(other.real != source.real for other in without.started_in(loadout.agent, project.folder).walk())
 
 
 def _wrapped(sources: Iterable[Source], project: Project) -> Iterator[Source]:

@@ -8,9 +8,10 @@ from typing import Literal
 
 from filelock import FileLock
 
-from lsp_server.chat.store import make_folder, project_folder, replace_file
+from lsp_server.chat.store import make_folder, project_folder
 from lsp_server.errors import TareError
-from lsp_server.markdown.front_matter import body_start, front_matter, yaml_line
+from lsp_server.folders import write_atomically
+from lsp_server.markdown.front_matter import LOOSE, body_start, front_matter, yaml_line
 from lsp_server.workspace.snapshot import Snapshot
 
 FORMAT = 1
@@ -50,7 +51,7 @@ def read_topics(snapshot: Snapshot, root: Path) -> list[Topic]:
     for path in sorted(filter(snapshot.is_file, paths), key=lambda path: -path.stat().st_mtime_ns):
         text = snapshot.text(path).replace("\r\n", "\n")
         header = front_matter(text)
-        fields = (header.fields("lines") if header else None) or {}
+        fields = (header.fields(LOOSE) if header else None) or {}
         kind, description = str(fields.get("kind", "note")), str(fields.get("description", ""))
         topics.append(Topic(path, kind, description, text[body_start(text) :].strip()))
     return topics
@@ -93,7 +94,7 @@ def save(root: Path, name: str, kind: TopicKind, description: str, text: str, *,
             body = f"{body.rstrip()}\n\n{text}"
         if len(body) > TOPIC_CHARS:
             raise TareError(f"{path.name} would pass the limit of {TOPIC_CHARS:,} characters. Start another topic.")
-        replace_file(path, f"{head}\n{body.strip()}\n".lstrip().encode(errors="replace"))
+        write_atomically(path, f"{head}\n{body.strip()}\n".lstrip().encode(errors="replace"))
         _write_index(root)
     return path
 
@@ -111,4 +112,6 @@ def _lock(root: Path) -> FileLock:
 
 def _write_index(root: Path) -> None:
     notice = "<!-- Made again from the topic files at each save. Edit those, not this. -->\n"
-    replace_file(memory_folder(root) / INDEX, (notice + index_text(read_topics(Snapshot.of_machine(), root))).encode())
+    write_atomically(
+        memory_folder(root) / INDEX, (notice + index_text(read_topics(Snapshot.of_machine(), root))).encode()
+    )

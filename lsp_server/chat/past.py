@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lsp_server.chat.store import Record
 from lsp_server.chat.transcript import Entry, Point
-from lsp_server.conversation.messages import Message, ToolCall, ToolResult
+from lsp_server.conversation.messages import Message
 from lsp_server.errors import TareError
 from lsp_server.wire import from_json, to_json
 
@@ -67,7 +67,7 @@ class Past:
                 self.entries[entry.id] = entry
                 self._streamed.pop(entry.id, None)
             case "delta":
-                self._streamed.setdefault(record["id"], []).append(record["text"])
+                self._streamed.setdefault(record["id"], []).append(str(record["text"]))
             case "message":
                 self.said.append(Said(_message(record), record.get("native"), record.get("binding", "")))
             case "usage":
@@ -115,9 +115,9 @@ def message_record(message: Message, binding: str = "") -> Record:
 
 
 def _message(record: Record) -> Message:
-    calls = tuple(ToolCall(each["id"], each["name"], each["arguments"]) for each in record.get("calls", ()))
-    results = tuple(ToolResult(each["id"], each["text"], each["error"]) for each in record.get("results", ()))
-    return Message(record["role"], record.get("text", ""), calls, results, injected=record.get("injected", False))
+    results = record.get("results", ())
+    results = [{"call_id": each["id"], "text": each["text"], "is_error": each["error"]} for each in results]
+    return from_json(Message, {**record, "results": results})
 
 
 def _entry(data: dict[str, Any]) -> Entry:

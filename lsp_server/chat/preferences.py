@@ -5,8 +5,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from lsp_server.chat.store import make_folder, project_folder, replace_file
+from lsp_server.chat.store import make_folder, project_folder
 from lsp_server.errors import TareError
+from lsp_server.folders import write_atomically
 
 FORMAT = 1
 
@@ -27,4 +28,4 @@ def set_preference(root: Path, name: str, value: bool) -> None:
     make_folder(folder)
     with FileLock(folder / "config.lock"):
         stored = {"format": FORMAT, **read_preferences(root), name: value}
-        replace_file(folder / "config.json", json.dumps(stored, indent=2).encode())
+        write_atomically(folder / "config.json", json.dumps(stored, indent=2).encode())

@@ -10,7 +10,8 @@ from lsp_server.chat.mcp import KnownServer, known_servers, mcp_tools
 from lsp_server.chat.past import Past
 from lsp_server.chat.preferences import read_preferences
 from lsp_server.chat.tools.offered import Offer, offer_tools
-from lsp_server.conversation.messages import Message, ToolDefinition, compact_json
+from lsp_server.conversation.messages import Message
+from lsp_server.conversation.parsing import parse_tools
 from lsp_server.endpoints.client import APIS
 from lsp_server.endpoints.endpoint import Endpoint, chat_settings, endpoint_from
 from lsp_server.endpoints.exchange import Request, ToolSpec
@@ -104,10 +105,9 @@ def build_prompt(project: Project, settings: Any, past: Past) -> Prompt:
     binding = _binding(endpoint, system, specs)
     messages = tuple(replace(s.message, raw=s.native) if s.binding == binding else s.message for s in past.said)
 
-    def sent(spec: ToolSpec, deferred: bool = False) -> ToolDefinition:
-        return ToolDefinition(spec.name, compact_json(APIS[endpoint.api].definition(spec)), deferred)
-
-    tools = [*map(sent, specs), *(sent(tool.spec, True) for tool in offer.deferred.values())]
+    definition = APIS[endpoint.api].definition
+    deferred = (definition(tool.spec) | {"defer_loading": True} for tool in offer.deferred.values())
+    tools = parse_tools([*map(definition, specs), *deferred])
     auto_buffer = min(AUTOCOMPACT_BUFFER_TOKENS, model.window // 5)
     buffer = auto_buffer if setup.auto_compact else min(COMPACT_BUFFER_TOKENS, model.window // 20)
     history = history_of((Message("system", base), *messages), model)

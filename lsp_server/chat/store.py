@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import tempfile
 import uuid
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -30,16 +29,6 @@ def make_folder(folder: Path) -> None:
     """Only the user may enter what Tare keeps."""
     (data_folder() / "projects").mkdir(0o700, parents=True, exist_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """All at once, so that a crash or a full disk leaves the old content."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".tare-") as scratch:
-        draft = Path(scratch, path.name)
-        draft.write_bytes(content)
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
 
 
 class Journal:

@@ -8,7 +8,7 @@ from lsp_server.chat.calls import carry_out
 from lsp_server.chat.chat import Chat
 from lsp_server.chat.compacting import compact_chat
 from lsp_server.chat.consent import consented_prompt
-from lsp_server.chat.past import choice_record, message_record
+from lsp_server.chat.past import message_record
 from lsp_server.chat.prompt import Prompt, window_name
 from lsp_server.chat.store import Record
 from lsp_server.chat.transcript import Entry
@@ -111,26 +111,26 @@ class Turn:
 
     async def _after_overflow(self, endpoint: Endpoint, error: Overflow) -> None:
         if error.window:
-            self.chat.record(choice_record(window_name(endpoint), error.window))
+            self.chat.past.choices[window_name(endpoint)] = error.window  # not stored: a local server's may change
         prompt = await self.chat.prompt()
         if not prompt.setup.auto_compact:
             raise TareError(f"{error} Run /compact, or turn auto-compact on in /config.")
-        limit = min(prompt.report.total, prompt.report.compacts_at or prompt.report.total)
-        if not (self._may_retry and await self._make_room(prompt, limit)):
+        if not self._may_retry:
             raise TareError(f"{error} /context shows what fills the window, and /clear starts afresh.")
         self._may_retry = self._may_compact = False
+        await self._make_room(prompt, min(prompt.report.total, prompt.report.compacts_at or prompt.report.total))
 
-    async def _make_room(self, prompt: Prompt, limit: int) -> bool:
+    async def _make_room(self, prompt: Prompt, limit: int) -> None:
         """Aims at a third of the room below `limit`, so that the next compaction is far off."""
         fixed = prompt.report.fixed_cost
         room = limit - fixed
         if room < _LEAST_ROOM_TOKENS and limit == prompt.report.compacts_at:
             words = f"Fixed cost leaves no room: it is {tokens_label(fixed)}, which compacting cannot free."
             self._tell(cards.notice(words, cards.send("See what to cut", "/context")))
-            return False
-        result, entry = await compact_chat(self.chat, "Auto-compacted", budget=max(1, room // 3), mid_turn=True)
+            return
+        budget = room // 3 * prompt.counted_tokens // prompt.report.total  # the provider may count more than we do
+        _, entry = await compact_chat(self.chat, "Auto-compacted", budget=max(1, budget), mid_turn=True)
         self.reply.append(entry.text)
-        return result.changed
 
 
 def _title(chat: Chat, text: str) -> list[Record]:

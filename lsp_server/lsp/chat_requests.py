@@ -25,9 +25,13 @@ _LONGEST_QUESTION = 900  # characters; VS Code shows 1,000
 
 
 def register(server: TareServer) -> None:
+    @functools.cache
+    def imported() -> asyncio.Future[Any]:
+        """In a thread, so that typing goes on; and one future for all, so that requests keep their order."""
+        return asyncio.get_running_loop().run_in_executor(None, importlib.import_module, "lsp_server.chat.requests")
+
     async def answer(method: str, data: dict[str, Any]) -> Wire | None:
-        # The import takes a third of a second, in which typing must go on.
-        await asyncio.to_thread(importlib.import_module, "lsp_server.chat.requests")
+        await asyncio.shield(imported())
         from lsp_server.chat.requests import handle
 
         return await handle(chats_of(server), method, data)
@@ -40,7 +44,9 @@ def register(server: TareServer) -> None:
 def chats_of(server: TareServer) -> Chats:
     from lsp_server.chat.chats import Chats
 
-    return Chats(_Editor(server))
+    chats = Chats(_Editor(server))
+    server.on_refresh.append(chats.files_changed)
+    return chats
 
 
 class _Editor:

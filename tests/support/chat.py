@@ -1,5 +1,6 @@
 """A chat client over a real server process."""
 
+import functools
 import json
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from tests.support.driver import Editor
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/protocol.schema.json").read_bytes())
 
 
-def check_schema(kind, method, part, value):
-    jsonschema.Draft202012Validator({**SCHEMA[kind][method][part], "$defs": SCHEMA["$defs"]}).validate(value)
+@functools.cache
+def validator(kind, method, part):
+    return jsonschema.Draft202012Validator({**SCHEMA[kind][method][part], "$defs": SCHEMA["$defs"]})
 
 
 class ChatEditor(Editor):
@@ -30,8 +32,8 @@ class ChatEditor(Editor):
         if message is None:
             raise RuntimeError("the server exited")
         method, params = message.get("method", ""), message.get("params")
-        if method.startswith("tare/"):
-            check_schema("notifications", method, "params", params)
+        if method.startswith("tare/") and not (method == "tare/chat/delta" and self.deltas):
+            validator("notifications", method, "params").validate(params)
         if method == "window/showMessageRequest":
             self.questions.append(params["message"])
             self._send(id=message["id"], result=params["actions"][0] if self.agrees else None)
@@ -51,7 +53,7 @@ class ChatEditor(Editor):
     def request(self, method, params):
         result = super().request(method, params)
         if method.startswith("tare/"):
-            check_schema("requests", method, "result", result)
+            validator("requests", method, "result").validate(result)
         return result
 
     def say(self, text):

@@ -41,6 +41,25 @@ class ScriptedEndpoint(ThreadingHTTPServer):
         """The editor's `chat` setting."""
         return {"api": api, "baseUrl": self.url, "model": "gpt-5.5", "window": 200_000, **more}
 
+    def will_call(self, *calls):
+        """One step of (name, arguments) pairs."""
+        self.steps.append({"calls": calls})
+
+    @property
+    def sent(self):
+        """The last request, as text."""
+        return json.dumps(self.requests[-1], ensure_ascii=False)
+
+    @property
+    def offered(self):
+        """The names of the tools in the last request."""
+        return [tool.get("function", tool)["name"] for tool in self.requests[-1]["tools"]]
+
+    @property
+    def results(self):
+        """The tool results in the last request, if it was in OpenAI's shape."""
+        return [message["content"] for message in self.requests[-1]["messages"] if message["role"] == "tool"]
+
 
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):

@@ -1,6 +1,7 @@
 """/memory and /init."""
 
 import asyncio
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -103,7 +104,8 @@ def _file_row(prompt: Prompt, source: SourceUsage) -> Row:
 def _auto_memory_row(prompt: Prompt, first: Action) -> Row:
     root, is_on = prompt.project.root, prompt.setup.auto_memory
     folder, saved = topics.memory_folder(root), topics.read_topics(prompt.project.snapshot, root)
-    make_folder(folder)  # so that it can be opened
+    with contextlib.suppress(OSError):
+        make_folder(folder)  # so that it can be opened
     tokens = sum(source.tokens for source in prompt.report.sources if source.path == folder / topics.INDEX)
     verb = "off" if is_on else "on"
     return Row(

@@ -7,11 +7,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from lsp_server.chat.store import replace_file
 from lsp_server.chat.tools.reading import text_file, why_guarded
 from lsp_server.chat.tools.tool import Job, Outcome, Scene, tool
 from lsp_server.conversation.secrets import MASK
 from lsp_server.errors import TareError
+from lsp_server.folders import write_atomically
 from lsp_server.markdown.spans import line_ending
 from lsp_server.workspace.snapshot import File, Snapshot
 
@@ -34,7 +34,7 @@ def _edit(scene: Scene, call: Edit) -> Job:
     old = text_file(disk, path) if exists or call.old_text else File()
     if scene.project.snapshot.buffers.get(path, old.text).splitlines() != old.text.splitlines():
         raise TareError(f"{scene.name(path)} has unsaved changes in the editor. Ask the user to save it.")
-    new = _replaced(old.text, call)
+    new = replaced(old.text, call)
 
     async def write() -> Outcome:
         now = Snapshot.of_machine()
@@ -43,14 +43,15 @@ def _edit(scene: Scene, call: Edit) -> Job:
         if exists and not os.access(path, os.W_OK):
             raise TareError("The file is read-only.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, codecs.BOM_UTF8 * old.bom + new.encode(errors="replace"))
+        path.touch()  # a new file takes its mode from the umask
+        write_atomically(path, codecs.BOM_UTF8 * old.bom + new.encode(errors="replace"), mode=path.stat().st_mode)
         return Outcome(f"{'Edited' if exists else 'Created'} {scene.name(path)}.")
 
     title = f"{'Edit' if exists else 'Create'} {scene.name(path)}"
     return Job(title, write, "Allow", diff=_diff(old.text, new, Path(scene.name(path))), path=path)
 
 
-def _replaced(text: str, call: Edit) -> str:
+def replaced(text: str, call: Edit) -> str:
     """The model reads and writes LF. The file keeps its own line endings."""
     old, new = (each.replace("\r\n", "\n") for each in (call.old_text, call.new_text))
     if not old and text:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from lsp_server.chat.tools.tool import Job, Outcome, Scene, clipped, tool
 from lsp_server.errors import TareError
+from lsp_server.wording import plural
 
 MOST_SECONDS = 600
 _KEPT_BYTES = 200_000  # at each end of the output
@@ -45,7 +46,7 @@ def _run(scene: Scene, call: Run) -> Job:
                     del output[_KEPT_BYTES:-_KEPT_BYTES]
                 ending = f"[Exit code {code}]" if (code := await process.wait()) else ""
         except TimeoutError:
-            ending = f"[Stopped after {seconds} seconds]"
+            ending = f"[Stopped after {plural(seconds, 'second')}]"
         finally:
             _end_with_its_children(process.pid)
         text = clipped(output.decode(errors="replace").rstrip(), scene.most_chars)

@@ -1,0 +1,70 @@
+"""`tare init`."""
+
+import json
+import re
+
+import pytest
+
+from lsp_server.chat.init.draft import draft
+from lsp_server.workspace.snapshot import Snapshot
+from tests.support.driver import tare
+
+
+def package(**fields):
+    return json.dumps(fields)
+
+
+@pytest.mark.parametrize(
+    ("files", "commands"),
+    [
+        (
+            {"package.json": package(scripts={"test": "vitest", "deploy": "x"}), "pnpm-lock.yaml": ""},
+            ["pnpm install", "pnpm run test"],
+        ),
+        ({"package.json": package(scripts={"test": 'echo "Error: no test specified"'})}, ["npm install"]),
+        ({"package.json": "\ufeff" + package(packageManager="yarn@4", scripts=7, name=[])}, ["yarn install"]),
+        (
+            {"pyproject.toml": '[project]\r\n[dependency-groups]\r\ndev = ["pytest>=8"]\r\n', "uv.lock": ""},
+            ["uv sync", "uv run pytest"],
+        ),
+        ({"requirements.txt": "pytest-cov-like\n"}, ["pip install -r requirements.txt"]),
+        (
+            {"Cargo.toml": '[workspace]\nmembers = ["a"]\n'},
+            ["cargo build --workspace", "cargo test --workspace", "cargo fmt --all"],
+        ),
+        (
+            {"go.mod": "module a\n\ngo 1.24\n", "Makefile": "lint := x\ntest: a\n\tgo test -race\n"},
+            ["go build ./...", "make test", "go vet ./...", "gofmt -w ."],
+        ),
+        ({"justfile": "build target:\n  x\ntest *args:\n  x\n"}, ["just test"]),
+        ({"pom.xml": "<project/>", "mvnw": ""}, ["./mvnw package", "./mvnw test"]),
+        (
+            {"web/package.json": package(), "examples/a/go.mod": "", "template/package.json": "{{name}}"},
+            ["npm install"],
+        ),
+        ({"notes.txt": ""}, []),
+    ],
+)
+def test_commands_are_those_that_the_manifests_show(make_repo, files, commands):
+    text = draft(Snapshot.of_machine(), make_repo(files))
+    assert re.findall(r"^- [A-Z][a-z ]+: `(.*)`$", text, re.MULTILINE) == commands
+
+
+def test_a_scoped_name_is_not_written_as_an_import(make_repo):
+    repo = make_repo({"package.json": package(name="@shop/web", description="Uses\n@docs/a.md.")})
+    assert draft(Snapshot.of_machine(), repo).startswith("# `@shop/web`\n\nUses `@docs/a.md`.\n")
+
+
+def test_it_says_what_it_displaces_and_never_overwrites(make_repo, home):
+    repo = make_repo({"go.mod": "module a\n", "CLAUDE.md": "Old rules.\n", "tare.toml": 'agents = ["opencode"]\n'})
+    assert "in place of CLAUDE.md" in tare("init", repo, home=home).stdout
+    (repo / "AGENTS.md").write_text("Mine.\n")
+    again = tare("init", repo, home=home)
+    assert (again.returncode, (repo / "AGENTS.md").read_text()) == (2, "Mine.\n")
+    assert "go test" in tare("init", repo, "--print", home=home).stdout
+
+
+def test_a_broken_manifest_is_named_and_nothing_is_written(make_repo, home):
+    repo = make_repo({"package.json": "{"})
+    assert "package.json cannot be parsed" in tare("init", repo, home=home).stderr
+    assert not (repo / "AGENTS.md").exists()
