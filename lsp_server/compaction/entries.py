@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from lsp_server.compaction import note
+from lsp_server.compaction.excerpts import LONGEST_LINE
 from lsp_server.compaction.files import NEVER, File
 from lsp_server.compaction.fitting import clip, one_line
 from lsp_server.compaction.focus import Focus
 from lsp_server.compaction.history import Attempt, History, Passage
 from lsp_server.compaction.prose import CONCLUSION, SMALL_TALK, sentences
+from lsp_server.conversation.secrets import holds_keys
 from lsp_server.wording import plural
 
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -30,6 +32,7 @@ def on_request(history: History, focus: Focus, shown: Callable[[str], bool]) -> 
     earlier = [entry for title in (note.FOCUS, note.FINDINGS, note.REPORTS) for entry in history.carried.get(title, [])]
     passages = [Passage("assistant", entry, NEVER, note.FOCUS) for entry in earlier]
     passages += [passage for passage in history.passages if passage.tool != note.NAMES]
+    passages += _unwrapped_lines(history) if focus.terms else []
     quotes = focus.quotes(passages) if focus.terms else []
     entries = [Entry(_attributed(quote), quote.at) for quote in quotes if not shown(quote.text)]
     texts = {entry.text for entry in entries}
@@ -97,6 +100,17 @@ def reports(history: History, size: int, shown: Callable[[str], bool]) -> list[E
     newest = [report for report in history.reports[:-100:-1] if not shown(report.text)]
     entries = [Entry(f"{r.tool} returned:\n{_quoted(clip(r.text.strip(), size, end_share=0.3))}", r.at) for r in newest]
     return entries + carried(history, note.REPORTS)[::-1]
+
+
+def _unwrapped_lines(history: History) -> list[Passage]:
+    """Lines of files that are too long to be shown as code, such as paragraphs."""
+    files = [file for file in history.files.all if not holds_keys(file.path)]
+    lines = ((file, line) for file in files for _, passage in file.passages() for line in passage)
+    return [
+        Passage("output", line.text, line.read_at, f"read {f.path}")
+        for f, line in lines
+        if len(line.text) >= LONGEST_LINE
+    ]
 
 
 def _open(history: History) -> list[Attempt]:

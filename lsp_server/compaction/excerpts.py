@@ -16,8 +16,9 @@ _DEFINITION = re.compile(
     r"(\s*)(?:(?:export|default|pub|public|private|protected|static|async|final) )*"
     r"(?:(?:def|class|function|fn|func|interface|struct|impl|type|enum) (?:\([^)]*\) )?(\w+)|(\w+)\(.*\).*\{$)"
 )
+_UNFINISHED = re.compile(r"NotImplemented|\b(?:TODO|FIXME)\b|(?:todo|unimplemented)!\(")
 _SIZES = range(4, 10)  # lines in a piece; it ends at a blank line if it can
-_LONGEST_LINE = 1000  # beyond it, text is minified or data
+LONGEST_LINE = 1000  # beyond it, text is minified or data
 _FOCUS_WEIGHT = 12  # enough to outweigh all else
 
 
@@ -37,7 +38,7 @@ class Excerpt:
 def ranked_excerpts(history: History, focus: Focus) -> list[tuple[Excerpt, float]]:
     """Each with the logarithm of its worth per token.
 
-    The weights are those of a log-linear model of which pieces agents went on to edit, fitted on recorded runs.
+    Most weights are rounded from a log-linear model of which pieces agents went on to edit in recorded runs.
     """
     files = [list(_pieces(file)) for file in history.files.all if not holds_keys(file.path)]
     spread = Counter(word for pieces in files for piece in pieces for word in piece.names)
@@ -80,6 +81,7 @@ def _attention(piece: Excerpt, now: int) -> float:
         + 0.5 * bool(piece.file.edits)
         + 1.0 * piece.file.written
         + 0.3 * (0 < (piece.number or 0) < 25)  # imports
+        + 0.8 * bool(_UNFINISHED.search(piece.text))
         - 1.1 * piece.is_prose
         - 0.6 * math.log(10 + len(piece.text) / len(lines))
         - math.log1p(40 / len(piece.text))  # a scrap costs its label too, and tells little
@@ -120,7 +122,7 @@ def _pieces(file: File) -> Iterator[Excerpt]:
             end = next(ends, start + 6)
             part = lines[start:end]
             text = "\n".join(line.text for line in part)
-            if text.strip() and max(len(line.text) for line in part) < _LONGEST_LINE:
+            if text.strip() and max(len(line.text) for line in part) < LONGEST_LINE:
                 middle = start + len(part) // 2
                 is_prose = sum(prose[start:end]) > 0.7 * len(part)
                 place = number and number + start

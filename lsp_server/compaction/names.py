@@ -12,6 +12,8 @@ _WORDS = re.compile(r"\w+", re.ASCII)
 _RUNS = re.compile(r"[^\s\"'`<>()\[\]{},;:=|*?$]+")
 _WEIGHTS: dict[Voice, float] = {"user": 3.0, "assistant": 2.0, "call": 3.0, "output": 1.0}
 _LONGEST_TEXT = 40_000  # characters of one passage that are looked at
+_GENERATED = re.compile(r"^//|__pycache__|site-packages|node_modules|\.egg-info|\.git/|_cache/|\.(?:pyc|whl)$")
+_RANDOM = re.compile(r"\d[A-Za-z]+\d|\d[a-z][A-Z]|[A-Z]\d[a-z]|[a-z][A-Z]{2,}[a-z][A-Z]")
 _PART = re.compile(r"[A-Z]?[a-z]{3,}")
 _ENTRY_POINT = re.compile(
     r"/(?:run[_-]?\w*|manage|build|setup|package|pyproject|Cargo|tox)\.(?:py|sh|[mc]?js|ts|json|toml|ini)$"
@@ -49,7 +51,7 @@ def ranked_names(history: History, code: Iterable[tuple[list[str], float]]) -> l
     for name, kinship in _kinship(history, listed).items():
         worth[name] += 1.5 * kinship
     # A path is longer than a name, but there are fewer of them and each is harder to find again.
-    return sorted(worth, key=lambda name: (-worth[name] * (2 if "/" in name else 1) / (len(name) + 6), name))
+    return sorted(worth, key=lambda name: (-worth[name] * (4 if "/" in name else 1) / (len(name) + 6), name))
 
 
 def _kinship(history: History, names: Iterable[str]) -> dict[str, float]:
@@ -75,7 +77,7 @@ def _parts(name: str) -> set[str]:
 @functools.lru_cache(maxsize=65_536)
 def _is_identifier(word: str) -> bool:
     """Made of several words, so that nobody could guess its spelling; and not a hash or a random key."""
-    if not 4 <= len(word) <= 80 or word[0].isdigit() or (len(word) > 12 and len(re.findall(r"\d+", word)) > 3):
+    if not 4 <= len(word) <= 80 or word[0].isdigit() or ("_" not in word and _RANDOM.search(word)):
         return False
     return "_" in word.strip("_") or not (word[1:].islower() or word.isupper() or word[1:].isdigit() or "_" in word)
 
@@ -83,4 +85,4 @@ def _is_identifier(word: str) -> bool:
 def _is_path(run: str) -> bool:
     name = run.rpartition("/")[2]
     stem, _, ending = name.rpartition(".")
-    return bool(stem) and ending.isalnum() and ending[0].isalpha() and len(run) < 200 and not run.startswith("//")
+    return bool(stem) and ending.isalnum() and ending[0].isalpha() and len(run) < 200 and not _GENERATED.search(run)

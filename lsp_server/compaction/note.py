@@ -1,6 +1,7 @@
 """The hand-over note: its layout, and reading it back so that compacting again loses nothing by accident."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from lsp_server.compaction.excerpts import Excerpt
@@ -69,8 +70,16 @@ def list_section(title: str, entries: Sequence[str]) -> str:
 def names_section(names: Sequence[str]) -> str:
     paths = [name for name in names if "/" in name]
     given = {*paths, *words_in(" ".join(paths))}
-    kinds = (paths, [name for name in names if name not in given])
-    return list_section(NAMES, [" ".join(sorted(kind)) for kind in kinds if kind])
+    root = _shared_folder(paths)
+    below = {path.removeprefix(root) for path in paths if root and path.startswith(root) and "/" in path[len(root) :]}
+    kinds = (
+        {path for path in paths if path.removeprefix(root) not in below},
+        {name for name in names if name not in given},
+    )
+    entries = [f"in {root}: {' '.join(sorted(below))}"] * bool(below) + [
+        " ".join(sorted(kind)) for kind in kinds if kind
+    ]
+    return list_section(NAMES, entries)
 
 
 def code_section(excerpts: Sequence[Excerpt]) -> str:
@@ -104,6 +113,13 @@ def recall(text: str, history: History) -> None:
     for rank, (heading, _, code) in enumerate(blocks):
         _recall_code(history.files.at(heading.removesuffix(_STALE)), code, history.now - rank)
         history.files.at(heading.removesuffix(_STALE)).stale = heading.endswith(_STALE)
+
+
+def _shared_folder(paths: Sequence[str]) -> str:
+    """The one that saves most by being written once."""
+    full = (path.split("/") for path in paths if path.startswith("/"))
+    folders = Counter("/".join(parts[:depth]) + "/" for parts in full for depth in range(2, len(parts) - 1))
+    return max((f for f in folders if folders[f] > 2), key=lambda folder: len(folder) * folders[folder], default="")
 
 
 def _code_block(excerpts: list[Excerpt]) -> str:

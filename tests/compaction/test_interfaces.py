@@ -82,6 +82,18 @@ def test_a_saved_conversation_is_compacted_by_its_id(make_repo, home):
     assert KEY not in json.dumps(result)
 
 
+def test_a_chat_is_compacted_by_its_id(tmp_path, home):
+    with (
+        ScriptedEndpoint(fallback="Many words. " * 400) as model,
+        Editor(tmp_path, home, {"chat": model.settings()}) as editor,
+    ):
+        session = {"sessionId": editor.request("tare/chat/send", {"text": "First question"})["sessionId"]}
+        editor.request("tare/chat/send", {**session, "text": "Second question"})
+        result = editor.request("tare/compact", {**session, "budget": 600})
+    assert result["tokensAfter"] <= 600 < result["tokensBefore"]
+    assert result["messages"][0] == {"role": "user", "content": "First question"}
+
+
 @pytest.mark.parametrize("api", ["openai", "anthropic"])
 def test_a_model_adds_a_summary_from_bounded_and_masked_input(tmp_path, home, api):
     with ScriptedEndpoint(summary="Goal: retries.") as model:

@@ -156,6 +156,13 @@ def test_focus_chooses_the_code():
     assert section(result, "Current code").startswith("### /repo/billing.py")
 
 
+def test_focus_reaches_into_a_long_paragraph_of_a_file():
+    read = call("read", "Other words. " * 300 + "Refunds take nine days. " + "More words. " * 300, path="/repo/FAQ.md")
+    assert "Refunds take nine days." in section(
+        compacted(TASK + read + noise(), 600, focus="refunds"), "Kept on request"
+    )
+
+
 def test_a_focus_that_matches_nothing_says_so():
     assert "No word of the focus" in compact(parse_messages(WORK), MODEL, focus="Kubernetes").notice
 
@@ -198,6 +205,14 @@ def test_an_agents_own_summary_is_handed_on_and_is_not_the_users_words():
     text = hand_over([summary, reminder, Message("assistant", "Understood.")], MODEL)
     assert "## Summary by a model\n- This session is being continued. Summary: we chose SQLite." in text
     assert "**User:**" not in text and "use tabs" not in text
+
+
+def test_the_tests_of_a_changed_file_are_among_the_paths_that_are_kept():
+    listing = [f"/repo/tests/test_topic{i}.py" for i in range(400)] + ["/repo/tests/test_auth.py"]
+    found = call("Glob", "\n".join([*listing, "/repo/__pycache__/auth.pyc"]), pattern="**")
+    names = section(compacted(TASK + found + WORK[1:], 1500), "Other paths and names seen")
+    assert names.startswith("- in /repo/: tests/test_auth.py ")
+    assert "pyc" not in names
 
 
 def test_too_much_is_refused_with_the_limit():
