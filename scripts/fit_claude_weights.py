@@ -5,7 +5,7 @@ Needs Python 3.12 or newer, and the `fit` extra: pip install -e ".[fit]"
   python scripts/fit_claude_weights.py fit FOLDER...       rewrite the weights from every text file in these folders
   python scripts/fit_claude_weights.py measure FOLDER...   a row of errors for each folder of unseen text
 
-ctok gives the true counts. A token's first guess is what ctok charges for it between letters of its own script.
+ctok gives the true counts. A token's first guess is what ctok charges for it as a word or inside one.
 A ridge regression on passages then corrects the guesses: for each kind of token, and for each token that was seen.
 """
 
@@ -27,7 +27,8 @@ from scipy.sparse.linalg import lsqr
 from lsp_server.tokens import counting, vocabulary
 
 FAMILIES = {counting.CLAUDE_OLD: "3.0", counting.CLAUDE_NEW: "4.8"}  # as ctok names them, in the order of the weights
-DAMPING = 0.25  # a token's own evidence outweighs its kind's after about three sightings
+DAMPING = 0.6  # a token's own evidence outweighs its kind's after about twenty sightings
+WORD_FREEDOM = 0.08  # a plain word's guess is its true cost, so errors are put down to the tokens around it
 SHORTEST_MEASURED = 500  # characters; below that, one token is most of a percent
 PASSAGE = re.compile(r".{80,}?(?:\n(?=[^\s/])|\Z)", re.DOTALL)
 
@@ -65,8 +66,9 @@ def solve(passages: list[str], truth: Any, guesses: list[tuple[str, float, float
 
     kinds, inside, alone = map(np.array, zip(*guesses, strict=True))
     of_kind = sparse.csr_array((np.ones(len(kinds)), (np.arange(len(kinds)), np.unique(kinds, return_inverse=True)[1])))
+    freedom = np.where(kinds == "word", WORD_FREEDOM, 1)
     corrections = sparse.hstack(
-        [of_kind, of_kind * (alone - inside)[:, None], sparse.eye_array(len(kinds))], format="csr"
+        [of_kind, of_kind * (alone - inside)[:, None], sparse.diags_array(freedom)], format="csr"
     )
     design = counts @ corrections
     # Columns of equal length converge in hundreds of steps instead of thousands.
@@ -79,6 +81,9 @@ def solve(passages: list[str], truth: Any, guesses: list[tuple[str, float, float
 def guess(token: bytes, version: str) -> tuple[str, float, float]:
     """Its kind, its cost with letters on both sides, and its cost at the start of a line before a space."""
     text = token.decode(errors="ignore")
+    if re.fullmatch(rb" [A-Za-z]+", token):
+        whole = cost(text, version, "a", " a")
+        return "word", whole, whole
     stray = len(token) - len(text.encode())  # bytes of characters that it holds only part of
     letters = [character for character in text if character.isalpha()]
     script = unicodedata.name(letters[-1], "?").split()[0] if letters else "none"
