@@ -42,13 +42,14 @@ def code(text: str) -> str:
 def meter(report: UsageReport, cached_tokens: int | None) -> Meter:
     full = report.total >= (report.compacts_at or report.window)
     warning = 100 * report.total >= _WARNING_PERCENT * (report.compacts_at or report.window)
+    used = (row for row in report.categories if row.kind == "used")
     return Meter(
         label=f"{short_number(report.total)}/{short_number(report.window)} tokens ({report.percent}%)",
         total=report.total,
         window=report.window,
         percent=report.percent,
         level="full" if full else "warning" if warning else "normal",
-        segments=tuple(Segment(row.name, row.tokens) for row in report.categories if row.kind == "used" and row.tokens),
+        segments=tuple(Segment(row.name, row.tokens, row.color) for row in used if row.tokens),
         compact_at=report.compacts_at,
         cached_tokens=cached_tokens,
     )

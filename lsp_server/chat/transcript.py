@@ -60,7 +60,7 @@ class Point(Wire):
 class Card(Wire):
     """A command's result. Draw `title`, `report` (a usage report), `growth`, `sections`, then `body` (Markdown).
 
-    With a report, the sections are its details and suggestions, with their buttons. `live` is true while the server
+    With a report, the sections are its suggestions and details, with their buttons. `live` is true while the server
     keeps the card up to date.
     """
 
@@ -99,6 +99,7 @@ class Segment(Wire):
 
     name: str
     tokens: int
+    color: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,9 @@ import asyncio
 import functools
 import json
 from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 from httpx_sse import EventSource
@@ -13,13 +15,14 @@ from lsp_server.conversation.messages import Message
 from lsp_server.endpoints import anthropic, openai
 from lsp_server.endpoints.endpoint import Endpoint
 from lsp_server.endpoints.exchange import Reader, Reply, Request
-from lsp_server.endpoints.failures import Passing, failure, retry_after_seconds
+from lsp_server.endpoints.failures import Passing, ReplyLimit, failure, retry_after_seconds
 from lsp_server.errors import TareError
 
 APIS = {"openai": openai, "anthropic": anthropic}
 BACKOFF_SECONDS = (0.5, 1, 2)
 LONGEST_WAIT_SECONDS = 60
-MOST_REPLY_BYTES = 64_000_000  # each token comes in an event of some 300 bytes
+MOST_REPLY_BYTES = 16_000_000  # 16,000 tokens, each in an event of some 300 bytes, are a third of this
+_MODEST_REPLY_TOKENS = 4096
 _TIMEOUT = httpx.Timeout(600, connect=15)  # a local model may read a long prompt for minutes
 _tls_context = functools.cache(httpx.create_ssl_context)
 
@@ -46,13 +49,17 @@ async def stream(
         on_text(text)
 
     # A proxy in the environment cannot reach this machine's own servers, and must not see their key.
-    local = httpx.URL(endpoint.url).host in ("localhost", "127.0.0.1", "::1")
+    local = urlsplit(endpoint.url).hostname in ("localhost", "127.0.0.1", "::1")
     tls = await asyncio.to_thread(_tls_context)
     backoff = iter(BACKOFF_SECONDS)
     async with httpx.AsyncClient(timeout=_TIMEOUT, verify=tls, trust_env=not local) as http:
         while True:
             try:
                 return await _attempt(http, endpoint, request, show)
+            except ReplyLimit:
+                if request.max_tokens <= _MODEST_REPLY_TOKENS:
+                    raise
+                request = replace(request, max_tokens=_MODEST_REPLY_TOKENS)
             except Passing as error:
                 if shown or (seconds := next(backoff, None)) is None:
                     raise
@@ -66,7 +73,7 @@ async def _attempt(http: httpx.AsyncClient, endpoint: Endpoint, request: Request
     api = APIS[endpoint.api]
     reader: Reader = api.Reader()
     headers = {"content-type": "application/json", **api.headers(endpoint)}
-    content = json.dumps(api.body(endpoint, request))
+    content = json.dumps(api.body(endpoint, request), ensure_ascii=False).encode(errors="replace")
     try:
         async with http.stream("POST", endpoint.url, headers=headers, content=content) as response:
             async for event in _events(endpoint, response):
@@ -81,6 +88,8 @@ async def _attempt(http: httpx.AsyncClient, endpoint: Endpoint, request: Request
         return reader.reply()
     except httpx.ConnectError as error:
         raise TareError(f"Cannot reach {endpoint.host} ({error}). Check the base URL, and that it runs.") from None
+    except httpx.InvalidURL:
+        raise TareError("chat.baseUrl holds a character that no URL has.") from None
     except httpx.TimeoutException:
         raise TareError(f"{endpoint.host} did not answer in time.") from None
     except httpx.HTTPError as error:
@@ -91,16 +100,14 @@ async def _attempt(http: httpx.AsyncClient, endpoint: Endpoint, request: Request
 
 async def _events(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator[Any]:
     """None marks the end of an OpenAI stream. A server that does not stream gives its whole reply as one event."""
+    chunks = _bounded(endpoint, response)
     if response.is_success and "text/event-stream" in response.headers.get("content-type", ""):
-        async for event in EventSource(response).aiter_sse():
-            _check_size(endpoint, response)
+        bounded = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=chunks)
+        async for event in EventSource(bounded).aiter_sse():
             if event.data:
                 yield None if event.data.strip() == "[DONE]" else json.loads(event.data)
         return
-    content = bytearray()
-    async for chunk in response.aiter_bytes():
-        _check_size(endpoint, response)
-        content += chunk
+    content = b"".join([chunk async for chunk in chunks])
     if response.is_success:
         yield json.loads(content)
         return
@@ -111,6 +118,9 @@ async def _events(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator
     raise failure(endpoint, body, response.status_code, retry_after_seconds(response.headers))
 
 
-def _check_size(endpoint: Endpoint, response: httpx.Response) -> None:
-    if response.num_bytes_downloaded > MOST_REPLY_BYTES:
-        raise TareError(f"{endpoint.host} sent more than the limit of {MOST_REPLY_BYTES // 10**6} MB for one reply.")
+async def _bounded(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator[bytes]:
+    size = 0
+    async for chunk in response.aiter_bytes():
+        if (size := size + len(chunk)) > MOST_REPLY_BYTES:
+            raise TareError(f"{endpoint.host} sent more than the limit of {MOST_REPLY_BYTES // 10**6} MB in one reply.")
+        yield chunk

@@ -33,6 +33,10 @@ class Overflow(TareError):
         self.window = window
 
 
+class ReplyLimit(TareError):
+    """The model cannot write as many tokens as the request allows. No endpoint says so beforehand."""
+
+
 class Passing(TareError):
     """May succeed if tried again, after `wait_seconds` if the endpoint named a time."""
 
@@ -52,6 +56,8 @@ def failure(endpoint: Endpoint, body: Any, status: int | None = None, wait_secon
     if status == 413 or _OVERFLOW.search(whole):
         window = _WINDOW.search(whole)
         return Overflow(message, int(window[1]) if window else None)
+    if status in (400, 422) and re.search("max_(completion_)?tokens", whole):
+        return ReplyLimit(message)
     passing = status in (408, 409, 429) or status >= 500 if status else _PASSING.search(whole)
     if passing and "insufficient_quota" not in whole:
         return Passing(message, wait_seconds)

@@ -123,6 +123,11 @@ def test_plan_mode_only_reads_until_the_plan_is_accepted(make_repo, start, model
     assert not editor.state["planning"]
     assert [path.name for path in repo.glob("*.txt")] == ["late.txt"]
 
+    editor.say("/plan Another")
+    editor.say(list(editor.entries.values())[-1]["actions"][0]["value"])
+    assert "edit" in model.offered
+    assert "/plan" not in model.sent
+
 
 def test_nothing_runs_in_an_untrusted_workspace(make_repo, start, model):
     repo = make_repo({".mcp.json": json.dumps({"mcpServers": {"echo": mcp_server.entry("plain")}})})

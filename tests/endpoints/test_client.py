@@ -74,6 +74,20 @@ def test_an_overload_before_any_text_is_tried_again():
         assert ask(server, "anthropic").message.text == "Hello"
 
 
+def test_a_model_with_a_low_reply_limit_is_asked_for_less():
+    refusal = {"status": 400, "error": {"message": "Invalid max_tokens value, the valid range is [1, 8192]"}}
+    with ScriptedEndpoint(refusal, "Hello") as server:
+        request = Request("Half a pair: \ud800", REQUEST.messages, REQUEST.tools, 16_000)
+        assert asyncio.run(client.stream(endpoint_from(server.settings()), request)).message.text == "Hello"
+    assert [request["max_tokens"] for request in server.requests] == [16_000, 4096]
+    assert "Half a pair: ?" in server.sent
+
+
+def test_an_endless_reply_is_refused():
+    with ScriptedEndpoint("x" * (client.MOST_REPLY_BYTES + 1)) as server, pytest.raises(TareError, match="16 MB"):
+        ask(server, "openai")
+
+
 def test_a_closed_port_is_named():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))

@@ -20,7 +20,7 @@ from lsp_server.usage.markdown import to_markdown
 from lsp_server.usage.measure import measure
 from lsp_server.usage.report import Item, Suggestion, UsageReport
 from lsp_server.usage.saved import measure_saved
-from lsp_server.usage.unused import unused_in
+from lsp_server.usage.unused import UnusedItem, unused_in
 from lsp_server.wording import markdown_text, short_number
 
 _FOLLOW_SECONDS = 1
@@ -77,11 +77,16 @@ async def unused(chat: Chat, _: str) -> Entry:
     found = await asyncio.to_thread(unused_in, (await chat.prompt()).project)
     sections = []
     for each in found.agents:
-        rows = (Row(i.name, f"{i.kind}. {i.summary}", tokens_label(i.tokens), str(i.path)) for i in each.items)
+        rows = map(_unused_row, each.items)
         sections.append(CardSection(each.agent_name, tuple(rows), f"{each.headline} {each.basis}"))
     if not sections:
         return notice("No agent has saved a conversation of this project, so nothing is known to be unused.")
     return card_entry(Card("Paid for, never used", tuple(sections)))
+
+
+def _unused_row(item: UnusedItem) -> Row:
+    switch = f" To turn it off: {item.switch}" * bool(item.switch)
+    return Row(f"{item.name} ({item.kind})", item.summary + switch, tokens_label(item.tokens), str(item.path))
 
 
 def _agents_own(project: Project, agent: str) -> UsageReport:
@@ -124,7 +129,7 @@ def _report_entry(
 
     sections = [CardSection("Suggestions", tuple(map(advice, report.suggestions)))] * bool(report.suggestions)
     notes = "\n".join(f"- {markdown_text(note)}" for note in report.notes)
-    card = Card(title, (*_details(report), *sections), notes, report, tuple(growth))
+    card = Card(title, (*sections, *_details(report)), notes, report, tuple(growth))
     return card_entry(card, text=to_markdown(report))
 
 

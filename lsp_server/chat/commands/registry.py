@@ -12,7 +12,7 @@ from lsp_server.chat.chat import Chat
 from lsp_server.chat.commands import config, context, conversation, memory, saved, switches
 from lsp_server.chat.past import choice_record
 from lsp_server.chat.protocol import Completion
-from lsp_server.chat.transcript import Action, Card, CardSection, Entry, Row
+from lsp_server.chat.transcript import Card, CardSection, Entry, Row
 from lsp_server.chat.turn import Turn
 from lsp_server.errors import TareError
 from lsp_server.usage.categories import MCP_TOOLS
@@ -20,6 +20,7 @@ from lsp_server.usage.categories import MCP_TOOLS
 MOST_CHARS = 4_000_000  # a million tokens
 _COMMAND = re.compile(r"/([A-Za-z-]*)(?:\s+(.*))?", re.DOTALL)  # so `/usr/bin is full` is a message
 _MOST_COMPLETIONS = 50
+_PLAN_MESSAGES = {"on": "", "off": "", "accept": "I accept the plan. Carry it out."}  # anything else is the task
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,7 @@ async def _plan(chat: Chat, text: str) -> Entry:
     if planning:
         words = "Plan mode is on: the model can only read until you accept its plan."
         return cards.notice(words, cards.send("Turn off", "/plan off"))
-    carry_out = Action("Carry it out", "send", "Carry out the plan.", primary=True)
-    return cards.notice("Plan mode is off.", *[carry_out] * (text == "accept"))
+    return cards.notice("Plan mode is off.")
 
 
 COMMANDS = {
@@ -105,7 +105,10 @@ COMMANDS = {
         ),
     ),
     "plan": Command(
-        "Only read until you accept a plan; add the task", _plan, (("off", "Leave plan mode"),), waits=True
+        "Only read until you accept a plan; add the task",
+        _plan,
+        (("accept", "Have the plan carried out"), ("off", "Leave plan mode")),
+        waits=True,
     ),
     "compare": Command("The fixed cost of each active agent", context.compare),
     "unused": Command("Skills, agents and servers that were never called", context.unused),
@@ -125,12 +128,14 @@ async def respond(chat: Chat, text: str) -> str:
     typed = _COMMAND.fullmatch(text.strip())
     name, rest = (typed[1].lower() or "help", typed[2] or "") if typed else ("", "")
 
+    message = _PLAN_MESSAGES.get(rest, rest) if name == "plan" else "" if typed else text
+
     async def run() -> None:
         try:
             if typed:
                 reply.append(await _run_command(chat, name, rest))
-            if not typed or (name == "plan" and rest not in ("", "on", "off", "accept")):
-                await Turn(chat, reply).take(rest or text)
+            if message:
+                await Turn(chat, reply).take(message)
         except (TareError, OSError) as error:
             reply.append(chat.show(cards.failure(error)).text)
 

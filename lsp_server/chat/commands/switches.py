@@ -62,6 +62,8 @@ async def mcp(chat: Chat, text: str) -> Entry:
             raise TareError("MCP servers are not run in a workspace that you have not trusted.")
         if jobs := plan([prompt.agents_own], [name] * bool(name)):
             await measure_servers(chat, prompt, jobs)
+    if verb in ("measure", "off"):
+        await chat.connections.close()  # the next approved call starts its server afresh
     prompt = await _switch(chat, MCP_TOOLS, "" if verb == "measure" else text)
     rows = tuple(_server_rows(chat, prompt))
     note = "Nothing is started without your approval." if rows else f"{prompt.report.agent_name} has none here."
