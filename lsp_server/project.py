@@ -18,6 +18,7 @@ from lsp_server.workspace.globs import Globs
 from lsp_server.workspace.snapshot import Snapshot
 
 _INSTRUCTION_NAMES = tuple(sorted({file.partition("/")[0] for agent in AGENTS.values() for file in agent.files}))
+_AGENT_FOLDERS = {folder.partition("/")[0] for agent in AGENTS.values() for folder in agent.layout.skills} - {".github"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +99,16 @@ class Project:
         configured = tuple(sorted({p.name for p in here if p.parent == self.folder and p.name not in agent.files}))
         found = self.snapshot.derive(("nested", agent.id, self.folder, configured), find) if agent.files else []
         return [folder for folder in found if not self.excludes(folder / "-")]
+
+    def working_folders(self, agent: Agent) -> list[Path]:
+        """The nested folders that people work in. An AGENTS.md inside a skill or an agent's own folder is material."""
+
+        def is_material(folder: Path) -> bool:
+            return folder.name in _AGENT_FOLDERS or self.snapshot.is_file(folder / "SKILL.md")
+
+        depth = len(self.folder.parts)
+        nested = self.nested_folders(agent)
+        return [f for f in nested if not any(is_material(p) for p in (f, *f.parents) if len(p.parts) > depth)]
 
     def instruction_tree(self, more_names: Iterable[str] = ()) -> Tree:
         return self.snapshot.tree(self.folder, tuple(dict.fromkeys([*_INSTRUCTION_NAMES, *more_names])))

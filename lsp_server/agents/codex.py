@@ -101,10 +101,11 @@ def listings(start: Start) -> Iterator[Source]:
     described = dig(settings, "features", "omit_skill_descriptions") is False
     budget = start.window * 4 // 50
     tokens, taken = BUILT_IN_SKILLS[described]
-    yield built_in(tokens)
+    unlisted = "skills.include_instructions is off" * (dig(settings, "skills", "include_instructions") is False)
+    yield built_in(tokens).withheld("ignored", unlisted) if unlisted else built_in(tokens)
     yield from (
         Listing.of(start, skills, _skill_entry, lambda line: -(-len(line.encode()) // 4) * 4)
-        .hiding(hidden)
+        .hiding(lambda skill: unlisted or hidden(skill))
         .each(lambda skill: skill if described else replace(skill, description=""))
         .cut_at(1_024)
         .shrunk_evenly(budget, taken=taken, shares_spare=True)

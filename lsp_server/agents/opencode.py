@@ -83,6 +83,7 @@ def listings(start: Start) -> Iterator[Source]:
     roots = [(root / name, scope) for root, scope in own for name in ("skills", "skill")]
     roots += [(folder / name / "skills", "project") for folder in _folders(start) for name in shared]
     roots += [(start.home / name / "skills", "user") for name in shared]
+    roots += [(start.path(path), "project") for path in strings(settings, "skills", "paths")]
 
     def denied(skill: Source) -> str:
         rules = table(settings, "permission", "skill") or {"*": string(settings, "permission", "skill")}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lsp_server.agents.sources import Finding
-from lsp_server.markdown.spans import line_span
+from lsp_server.markdown.spans import Span, line_span
 from lsp_server.tokens.models import ASSUMED_WINDOW
 from lsp_server.workspace.config import Config, merged, read_config
 from lsp_server.workspace.snapshot import Snapshot
@@ -48,6 +48,12 @@ class Start:
     @property
     def root(self) -> Path:
         return self.chain[0]
+
+    @functools.cached_property
+    def main_tree(self) -> Path:
+        """The root, or the checkout that it is a linked work tree of."""
+        link = re.match(r"gitdir: (.+)[/\\]\.git[/\\]worktrees[/\\]", self.snapshot.text(self.root / ".git"))
+        return self.path(link[1], self.root) if link else self.root
 
     @functools.cached_property
     def visited(self) -> list[Path]:
@@ -95,12 +101,16 @@ class Start:
                 self.broken[path] = Finding("unreadable", path, span, "Unreadable for", config.fault, remedy)
         return merged(layers, join_lists=join_lists)
 
+    def searched(self, folder: Path) -> Path:
+        """A folder of rules or skills. One that cannot be listed is reported."""
+        if not self.snapshot.names(folder) and self.snapshot.kind(folder) == "denied":
+            cause = "permission is denied"
+            self.broken[folder] = Finding("unreadable", folder, Span(0, 0), "Unreadable for", cause, "Make it readable")
+        return folder
+
     def project_data(self, projects: Path) -> Path:
         """The project's folder under `projects`, named after its main work tree."""
-        main = self.root
-        if link := re.match(r"gitdir: (.+)[/\\]\.git[/\\]worktrees[/\\]", self.snapshot.text(self.root / ".git")):
-            main = self.path(link[1], self.root)
-        name = slug(main)
+        name = slug(self.main_tree)
         if len(name) > _SLUG_CHARS:  # the agent cuts it and adds a hash
             name = next(
                 (n for n in self.snapshot.names(projects) if n.startswith(name[:_SLUG_CHARS])), name[:_SLUG_CHARS]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsp_server.agents.agent import Loadout
 from lsp_server.agents.sources import Finding, Source
-from lsp_server.costs import sent_part
+from lsp_server.files.costs import sent_part
 from lsp_server.markdown.outline import Block, blocks
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.project import Project

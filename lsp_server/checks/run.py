@@ -36,7 +36,7 @@ def _for_agent(project: Project, agent: Agent) -> Iterator[Seen]:
     yield from too_large(project, here)
     for finding in (*_findings(project, here), *sent_twice(project, here), *unmatched_globs(project, here)):
         yield Seen(finding, here)
-    if not (folders := project.nested_folders(agent)):
+    if not (folders := project.working_folders(agent)):
         return
     # No one conversation enters every folder, so what this view adds up to (caps, budgets) is no problem.
     visited = project.after_visiting(agent, folders)
@@ -68,6 +68,8 @@ def _arrives_anyway(loadout: Loadout, finding: Finding) -> bool:
         return True
     if finding.code != "shadowed":
         return False
+    if any(source.real == finding.unless_sent and source.kind == "import" for source in loadout.walk()):
+        return True  # it is imported; whether that import loads is a problem of its own
     sent = {line.strip() for source in reached for line in source.own_text.splitlines()}
     lines = [line.strip() for line in finding.at_stake.splitlines() if not line.startswith("#")]
     return any(lines) and sum(len(line) for line in lines if line in sent) >= _COPY_SHARE * sum(map(len, lines))

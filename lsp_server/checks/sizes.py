@@ -7,7 +7,7 @@ from lsp_server.agents.agent import Loadout
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import MEMORY_FILES, Finding, Source
 from lsp_server.checks.problem import Seen
-from lsp_server.costs import heaviest_sections
+from lsp_server.files.costs import heaviest_sections
 from lsp_server.markdown.spans import line_span
 from lsp_server.project import Project
 from lsp_server.settings import settings_file

@@ -11,7 +11,6 @@ examples:
 
 import argparse
 import difflib
-import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -55,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
         save(project.snapshot, whole.texts)
     notes = [step.title for step in steps] + [whole.title for whole in filter(None, [whole]) if steps[1:]]
     lines = [f"# {note}\n" for note in notes] + ([*_diff(project, whole.texts)] if whole and not args.write else [])
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    colour = options.wants_colour()
     for line in lines:
         body = line.rstrip("\r\n")
         shown = printable(body).replace("\n", "\\n")

@@ -36,7 +36,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = _run(sys.argv[1:])
+        status = run_command(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
@@ -49,7 +49,7 @@ def main() -> int:
     return status
 
 
-def _run(words: list[str]) -> int:
+def run_command(words: list[str]) -> int:
     named = bool(words) and words[0] in COMMANDS
     command = importlib.import_module(f"lsp_server.cli.{words[0] if named else 'overview'}")
     commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())

@@ -70,7 +70,7 @@ def views(project: Project) -> list[Loadout]:
         project.started_in(agent, folder)
         for agent in project.agents
         for folder in dict.fromkeys(
-            [project.folder, project.root, *project.nested_folders(agent) * agent.starts_anywhere]
+            [project.folder, project.root, *project.working_folders(agent) * agent.starts_anywhere]
         )
     ]
 

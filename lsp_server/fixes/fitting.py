@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lsp_server.agents.agent import Loadout
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import MEMORY_FILES, Source
-from lsp_server.costs import with_imports
+from lsp_server.files.costs import with_imports
 from lsp_server.fixes.change import Change, is_editable, is_markdown, priced, views
 from lsp_server.fixes.moving import Move
 from lsp_server.fixes.pointers import to_pointer

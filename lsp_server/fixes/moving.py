@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lsp_server.agents.agent import Agent
 from lsp_server.agents.sources import MEMORY_FILES, Link
+from lsp_server.files.standing import standings
 from lsp_server.fixes.change import Change, priced
 from lsp_server.fixes.relinking import link_to, moved_text, remaining_text
 from lsp_server.fixes.scoping import common_folder, proposed_globs
@@ -17,7 +18,6 @@ from lsp_server.markdown.front_matter import yaml_line
 from lsp_server.markdown.sections import Section, sections
 from lsp_server.markdown.spans import Edit, line_ending
 from lsp_server.project import Project
-from lsp_server.standing import standings
 from lsp_server.wording import listed
 
 _SHARED_NAME = "AGENTS.md"

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lsp_server.agents.sources import Link
-from lsp_server.breakdown import import_costs
 from lsp_server.checks.problem import Problem
 from lsp_server.checks.run import find_problems
+from lsp_server.files.breakdown import import_costs
+from lsp_server.files.standing import standings
 from lsp_server.fixes import sharing
 from lsp_server.fixes.change import Change, is_markdown, priced
 from lsp_server.fixes.fitting import fit
@@ -19,7 +20,6 @@ from lsp_server.markdown.outline import top_blocks
 from lsp_server.markdown.sections import sections
 from lsp_server.markdown.spans import Span, apply_edits, line_span
 from lsp_server.project import Project
-from lsp_server.standing import standings
 
 _MOST = 20  # sections or imports in one selection
 
@@ -53,7 +53,11 @@ def offers(project: Project, path: Path, span: Span) -> Iterator[Offer]:
         return
     if not lines.start or here or any(touches(table.start, table.end) for table in top_blocks(text, "Table")):
         yield from (Offer("safe fix", change) for change in safe_fixes_in(project, real))
-    if path.name in (sharing.SHARED, sharing.OWN) and (not lines.start or here):
+    if (
+        path.name in (sharing.SHARED, sharing.OWN)
+        and not path.parent.name.startswith(".")
+        and (not lines.start or here)
+    ):
         yield from (
             Offer("refactoring", change) for change in filter(None, [sharing.share_source(project, path.parent)])
         )

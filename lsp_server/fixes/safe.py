@@ -46,7 +46,8 @@ def _first(project: Project) -> Iterator[Change]:
     def readers(path: Path) -> int:
         return sum(any(path == project.root / name for name in agent.files) for agent in AGENTS.values())
 
-    for path in sorted(_loaded_files(project)[::-1], key=readers):
+    latest_first = _loaded_files(project)[::-1]
+    for path in sorted(latest_first, key=readers):
         yield from safe_fixes_in(project, path)
 
 

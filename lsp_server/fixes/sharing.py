@@ -13,6 +13,7 @@ from lsp_server.markdown.spans import line_ending, line_span
 from lsp_server.project import Project
 
 SHARED, OWN = "AGENTS.md", "CLAUDE.md"
+_BLANK_LINE = ("\n\n", "\n\r\n")
 _IMPORT = re.compile(rf"^@(?:\./)?{SHARED}[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 
 
@@ -22,6 +23,8 @@ def share_source(project: Project, folder: Path) -> Change | None:
     if not snapshot.is_file(own) or snapshot.real(own) != own or snapshot.real(shared) != shared:
         return None
     before = [project.started_in(agent, folder) for agent in project.agents]
+    if not snapshot.is_file(shared) and all(any(s.real == own for s in view.walk() if s.is_sent) for view in before):
+        return None  # there is one source, and every agent reads it
     for what, texts in _arrangements(snapshot.text(shared), snapshot.text(own)):
         change = priced(project, what, {shared: texts[0], own: texts[1]}, deleted=() if texts[1] else (own,))
         after = project.changed({shared: texts[0], own: texts[1]})
@@ -57,12 +60,16 @@ def _not_in(text: str, other: str) -> str:
         ]
 
     known, kept, wanted_above = {" ".join(part.split()) for _, part in split(other)} | {""}, [], 0
+    is_list_end = False
     for level, part in reversed(split(text)):
         if " ".join(part.split()) not in known or 0 < level < wanted_above:
             kept.append(part)
             wanted_above = level or 7
-        elif kept and part.endswith(("\n\n", "\n\r\n")):  # the blank line that ended a list
-            kept.append(line_ending(text))
+            if is_list_end and not part.endswith(_BLANK_LINE):
+                kept[-1] += line_ending(text)
+            is_list_end = False
+        else:  # the blank line after a dropped item still has to end its list
+            is_list_end |= part.endswith(_BLANK_LINE)
     joined = "".join(reversed(kept)).strip("\r\n")
     return joined + line_ending(text) if joined else ""
 

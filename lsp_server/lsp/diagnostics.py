@@ -10,14 +10,14 @@ from lsp_server.checks.problem import Problem
 from lsp_server.checks.run import find_problems
 from lsp_server.checks.silencing import is_silenced
 from lsp_server.codes import manual_link
-from lsp_server.costs import heaviest_sections
+from lsp_server.files.costs import heaviest_sections
+from lsp_server.files.standing import standings, summaries
 from lsp_server.lsp.base import TareServer, View
 from lsp_server.lsp.positions import Positions
 from lsp_server.lsp.transport import log_failure
 from lsp_server.lsp.watching import Watcher
 from lsp_server.markdown.spans import line_span
 from lsp_server.project import Project
-from lsp_server.standing import standings, summaries
 from lsp_server.wording import listed, short_number
 
 _PAUSE_SECONDS = 0.02  # lets the request for lenses that follows an edit go first

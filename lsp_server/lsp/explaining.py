@@ -6,16 +6,16 @@ from typing import Any
 
 from lsprotocol import types
 
-from lsp_server import breakdown
 from lsp_server.checks.run import find_problems
 from lsp_server.errors import TareError
+from lsp_server.files import breakdown
+from lsp_server.files.standing import standings
 from lsp_server.folders import cache_folder
 from lsp_server.lsp.base import Document, TareServer
 from lsp_server.lsp.positions import path_of
 from lsp_server.markdown.front_matter import body_start
 from lsp_server.markdown.sections import sections
 from lsp_server.markdown.spans import Span, line_span
-from lsp_server.standing import standings
 from lsp_server.wire import Wire, from_json
 from lsp_server.wording import markdown_text
 

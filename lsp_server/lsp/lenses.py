@@ -2,10 +2,10 @@
 
 from lsprotocol import types
 
-from lsp_server.breakdown import heading_costs, import_costs
+from lsp_server.files.breakdown import heading_costs, import_costs
+from lsp_server.files.standing import standings, summaries
 from lsp_server.lsp.base import Document
 from lsp_server.markdown.spans import Span
-from lsp_server.standing import standings, summaries
 from lsp_server.wording import listed, short_number
 
 SHOW_BREAKDOWN = "tare.showBreakdown"

@@ -5,10 +5,10 @@ import re
 from lsprotocol import types
 
 from lsp_server.agents.sources import Link
-from lsp_server.breakdown import import_costs
+from lsp_server.files.breakdown import import_costs
+from lsp_server.files.standing import standings
 from lsp_server.lsp.base import Document
 from lsp_server.markdown.spans import Span, line_span
-from lsp_server.standing import standings
 
 _TYPED = re.compile(r"(?<![A-Za-z0-9\\`])@((?:\\ |[^\s@])*)$")
 _TOP = types.Range(types.Position(0, 0), types.Position(0, 0))

@@ -105,11 +105,12 @@ def yaml_line(key: str, value: str | list[str]) -> str:
 
 def mended(text: str, header: FrontMatter, more: str = "") -> Edit:
     """The front matter at the very top, with broken values quoted and the YAML in `more` added or put in place."""
-    meant, broken, replaced = header.fields(LOOSE) or {}, header.broken_keys, parse_yaml(more)
+    broken, replaced = header.broken_keys, parse_yaml(more)
     lines = [header.yaml[: min((start for start, _ in _keys(header.yaml).values()), default=None)].strip()]
     for key, span in header.keys.items():
         if key not in replaced:
-            lines.append(yaml_line(key, meant[key]) if key in broken else text[span.start : span.end])
+            entry = text[span.start : span.end]
+            lines.append(yaml_line(key, _loose_value(key, entry)) if key in broken else entry)
     yaml = "\n".join(filter(None, ["---", *lines, more, "---\n"])).replace("\r\n", "\n")
     return Edit(0, header.end, yaml.replace("\n", line_ending(text)))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from lsp_server.agents.mechanisms.caps import cap_index
 from lsp_server.agents.mechanisms.grammar import Grammar
-from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown, read_skills
+from lsp_server.agents.mechanisms.headers import HeaderFormat, read_header, read_markdown, read_skills
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
 from lsp_server.agents.sources import Kind, Scope, Source
@@ -77,8 +77,11 @@ def home_files(reader: Reader, folder: Path, rules: Path, scope: Scope) -> Itera
 
 
 def folder_files(reader: Reader, folder: Path, names: list[str], boundary: Path | None) -> Iterator[Source]:
-    yield from reader.read((folder / name for name in names), "project", boundary=boundary)
-    yield from read_rules(reader, folder / ".claude/rules", "project", RULES, base=folder, boundary=boundary)
+    start = reader.start
+    # From a work tree inside its own repository, the main checkout would send every shared file again.
+    if not (folder.is_relative_to(start.main_tree) and folder in start.root.parents):
+        yield from reader.read((folder / name for name in names), "project", boundary=boundary)
+        yield from read_rules(reader, folder / ".claude/rules", "project", RULES, base=folder, boundary=boundary)
     yield from reader.read([folder / "CLAUDE.local.md"], "local", boundary=boundary)
 
 
@@ -118,12 +121,21 @@ def plugins(start: Start, config: Path, settings: Settings) -> Iterator[tuple[st
 
 
 def plugin_sources(start: Start, config: Path, settings: Settings, kind: Kind) -> Iterator[Source]:
+    """A manifest's `skills` add to the default folder; its `commands` and `agents` replace theirs."""
+    form = replace(AGENTS, needs=()) if kind == "agent" else SKILLS
     for name, folder in plugins(start, config, settings):
-        if kind == "skill":
-            found = read_skills(start, folder / "skills", "plugin", SKILLS, nested=False)
-        else:
-            form = SKILLS if kind == "command" else replace(AGENTS, needs=())
-            found = read_markdown(start, folder / f"{kind}s", kind, "plugin", form)
+        named = strings(start.settings(folder / ".claude-plugin/plugin.json"), f"{kind}s")
+        found: list[Source] = []
+        for place in (
+            start.path(p, folder) for p in (["skills", *named] if kind == "skill" else named or [f"{kind}s"])
+        ):
+            file = place / "SKILL.md" if kind == "skill" else place
+            if start.snapshot.is_file(file):
+                found.append(read_header(start, file, kind, "plugin", form, place.stem))
+            elif kind == "skill":
+                found += read_skills(start, place, "plugin", form, nested=False)
+            else:
+                found += read_markdown(start, place, kind, "plugin", form)
         yield from (replace(source, name=f"{name}:{source.name}") for source in found)
 
 

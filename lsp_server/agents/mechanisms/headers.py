@@ -67,14 +67,14 @@ def read_skills(start: Start, folder: Path, scope: Scope, form: HeaderFormat, *,
                     yield from visit(inner, (*trail, name))
 
     seen: set[Path] = set()
-    return visit(folder, ())
+    return visit(start.searched(folder), ())
 
 
 def read_markdown(
     start: Start, folder: Path, kind: Kind, scope: Scope, form: HeaderFormat, *, depth: int = 64
 ) -> Iterator[Source]:
     """Commands or agents: each Markdown file below `folder`."""
-    for path in find_files(start.snapshot, folder, depth=depth):
+    for path in find_files(start.snapshot, start.searched(folder), depth=depth):
         if path.suffix == ".md":
             name = ":".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".agent")
             yield read_header(start, path, kind, scope, form, name)

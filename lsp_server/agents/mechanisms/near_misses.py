@@ -84,10 +84,10 @@ def _misspelt(
         cause = f"the @ follows “{text[span.start - 1]}”, and an import needs white space before it"
     elif name.startswith("~") and not grammar.expands_home:
         cause = "~ is not expanded"
-    elif " " in name:
-        cause = "the path ends at its first space"
     elif written[0] in "\"'":
         cause = "quotes count as part of the path"
+    elif " " in written.replace("\\ ", "") or (" " in name and not spelling(grammar, path, target)):
+        cause = "the path ends at its first space"
     elif "#" in written and not grammar.drops_fragment:
         cause = "the #fragment counts as part of the path"
     elif start.path(name, path.parent) != target:

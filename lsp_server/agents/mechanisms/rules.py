@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.sources import Finding, Piece, Repair, Scope, Source
 from lsp_server.markdown.front_matter import LOOSE, Dialect, FrontMatter, front_matter, mended, parse_yaml
-from lsp_server.markdown.spans import Span, line_span
+from lsp_server.markdown.spans import line_span
 from lsp_server.wording import listed, short_path
 from lsp_server.workspace.config import string, strings
 from lsp_server.workspace.globs import Anchor, Globs, find_files, split_patterns
@@ -53,7 +53,7 @@ def read_rules(
 ) -> Iterator[Source]:
     """The rules below `folder`, whose globs count from `base`."""
     snapshot = reader.start.snapshot
-    for path in find_files(snapshot, folder, depth=form.depth):
+    for path in find_files(snapshot, reader.start.searched(folder), depth=form.depth):
         if path.relative_to(folder).parts[0] in form.skips:
             continue
         if path.name.endswith(form.suffixes):
@@ -66,9 +66,6 @@ def read_rules(
             never = Finding("rule-never-loaded", path, line_span(text, 0), "Never loaded by", cause, remedy, text)
             is_note = path.stem.upper() in ("README", "INDEX", "CHANGELOG", "LICENSE") or not text.strip()
             yield source if is_note else source.noting(replace(never, unless_sent=source.real))
-    if snapshot.kind(folder) == "denied":
-        denied = Finding("unreadable", folder, Span(0, 0), "Unreadable for", "permission is denied", "Make it readable")
-        reader.start.broken[folder] = denied
 
 
 def _activated(reader: Reader, source: Source, path: Path, form: RuleFormat, base: Path) -> Source:

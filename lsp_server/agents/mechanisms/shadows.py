@@ -17,13 +17,15 @@ def shadowed(reader: Reader, path: Path, scope: Scope, *, by: Path, on_purpose: 
     if not snapshot.is_file(path) or snapshot.real(path) == snapshot.real(by) or snapshot.real(path) in reader.seen:
         return []
     name, text, other = short_path(by, start.root, start.home), snapshot.text(path), snapshot.text(by)
-    source = reader.unread(path, scope, f"{name} takes its place")
+    source = reader.unread(
+        path, scope, f"{name} takes its place" if by.parent == path.parent else f"{name} switches off every {path.name}"
+    )
     defers_to_it = by.parent == path.parent and re.search(rf"@(\./)?{re.escape(by.name)}", text)
     if not text.strip() or defers_to_it or (on_purpose and other.strip()):
         return [source]
     cause, remedy, repairs = source.reason, f"Move its text into {name}, or make one a link to the other", []
     if not other.strip():
-        cause, remedy = f"{name} is blank and still takes its place", f"Delete {name}"
+        cause, remedy = f"{name} is blank and still hides it", f"Delete {name}"
     elif reader.grammar:
         # The import belongs beside the hidden file, so that it loads only where that file would.
         beside = by.parent == path.parent or (by.parent.parent == path.parent and by.parent.name.startswith("."))

@@ -1,0 +1,222 @@
+"""Each code fires on the very line, and stays quiet on what is healthy."""
+
+import pytest
+
+from lsp_server.checks.run import find_problems
+from lsp_server.codes import CODES, MANUAL
+from tests.support.core import places, project_in, prose, rule, skill
+
+PARAGRAPH = (
+    "Always run the whole test suite before you commit, and say in your last message which of the tests you ran.\n"
+)
+QUIET_SIZES = {"tare.toml": 'ignore = ["file-too-large", "memory-too-large"]'}
+SOURCE = {"src/a.ts": ""}
+
+FIRES = [
+    ("codex", {"AGENTS.md": prose(600)}, "AGENTS.md:1 file-too-large"),
+    (
+        "claude",
+        {"CLAUDE.md": "a" * 9 + prose(20), "tare.toml": "[thresholds]\nfile-tokens = 100"},
+        "CLAUDE.md:1 file-too-large",
+    ),
+    (
+        "claude",
+        {"CLAUDE.md": "@a.md", "a.md": prose(20), "tare.toml": "[thresholds]\nmemory-tokens = 100\nmemory-percent = 0"},
+        "a.md:1 memory-too-large",
+    ),
+    (
+        "claude",
+        {"CLAUDE.md": "@a.md", "a.md": prose(20), "tare.toml": "[budget]\nclaude = 100"},
+        "tare.toml:2 over-budget",
+    ),
+    ("claude", {"AGENTS.md": prose(20), "tare.toml": "[budget]\nqoder = 100"}, "tare.toml:2 over-budget"),
+    ("codex", {"AGENTS.md": prose(700), **QUIET_SIZES}, "AGENTS.md:656 truncated"),
+    ("codex", {"AGENTS.md": prose(600), "a/AGENTS.md": prose(99, "a"), **QUIET_SIZES}, "a/AGENTS.md:56 truncated"),
+    ("qoder", {"AGENTS.md": "@a.md", "a.md": prose(500), **QUIET_SIZES}, "a.md:492 truncated"),
+    ("qoder", {".qoder/rules/a.md": "规则\n" * 1200, **QUIET_SIZES}, ".qoder/rules/a.md:1171 truncated"),
+    (
+        "claude",
+        {"~/.claude/settings.json": '{"autoMemoryDirectory": "~/m"}', "~/m/MEMORY.md": "- a\n" * 201},
+        "~/m/MEMORY.md:201 truncated",
+    ),
+    ("claude", {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "Be brief."}, "AGENTS.md:1 shadowed"),
+    ("claude", {"CLAUDE.md": "a", "pkg/AGENTS.md": "Be brief."}, "pkg/AGENTS.md:1 shadowed"),
+    ("codex", {"pkg/AGENTS.override.md": "\n", "pkg/AGENTS.md": "Be brief."}, "pkg/AGENTS.md:1 shadowed"),
+    ("verboo opencode", {"AGENTS.md": "", "CLAUDE.md": "Be brief."}, "CLAUDE.md:1 shadowed"),
+    (
+        "claude",
+        {"CLAUDE.md": "@1.md", **{f"{n}.md": f"\n@{n + 1}.md" for n in range(1, 5)}, "5.md": "a"},
+        "4.md:2 import-not-loaded",
+    ),
+    ("claude", {"pkg/CLAUDE.md": "\n@gone.md"}, "pkg/CLAUDE.md:2 import-not-loaded"),
+    ("gemini", {"GEMINI.md": "Ask\n@alice about it."}, "GEMINI.md:2 import-not-loaded"),
+    ("kiro", {".kiro/steering/a.md": "#[[file:gone.md]]"}, ".kiro/steering/a.md:1 import-not-loaded"),
+    (
+        "claude",
+        {".claude/rules/a.md": rule("description: d\nglobs: src/**"), **SOURCE},
+        ".claude/rules/a.md:3 rule-always-loaded",
+    ),
+    (
+        "claude",
+        {".claude/rules/a.md": rule("paths:\n  - **/*.ts"), **SOURCE},
+        ".claude/rules/a.md:2 rule-always-loaded",
+    ),
+    (
+        "claude",
+        {".claude/rules/a.md": "\n" + rule("paths: src/**"), **SOURCE},
+        ".claude/rules/a.md:1 rule-always-loaded",
+    ),
+    ("qoder", {".qoder/rules/a.md": rule("globs: src/**"), **SOURCE}, ".qoder/rules/a.md:2 rule-always-loaded"),
+    ("claude", {".claude/rules/a.md": rule("paths: lib/**"), **SOURCE}, ".claude/rules/a.md:2 rule-never-loaded"),
+    ("claude", {".claude/rules/a.md": rule("paths: ./src/**"), **SOURCE}, ".claude/rules/a.md:2 rule-never-loaded"),
+    ("cursor", {".cursor/rules/a.md": rule("alwaysApply: true")}, ".cursor/rules/a.md:1 rule-never-loaded"),
+    ("cursor", {".cursor/rules/a.mdc": rule("paths: src/**"), **SOURCE}, ".cursor/rules/a.mdc:2 rule-never-loaded"),
+    ("qoder", {".qoder/rules/a.md": rule("trigger: model_decision")}, ".qoder/rules/a.md:2 rule-never-loaded"),
+    (
+        "copilot",
+        {".github/skills/s/SKILL.md": skill("s", "Use when: it breaks")},
+        ".github/skills/s/SKILL.md:3 skill-not-listed",
+    ),
+    ("codex", {".agents/skills/s/SKILL.md": "\ufeff" + skill("s")}, ".agents/skills/s/SKILL.md:1 skill-not-listed"),
+    (
+        "verboo",
+        {".claude/skills/s/SKILL.md": skill("s", "word " * 60)},
+        ".claude/skills/s/SKILL.md:3 skill-description-cut",
+    ),
+    (
+        "claude",
+        {".claude/skills/s/SKILL.md": skill("s", '"a" and b')},
+        ".claude/skills/s/SKILL.md:3 skill-description-cut",
+    ),
+    (
+        "claude",
+        {".claude/settings.json": '{"model": "claude-sonnet-4-5"}'}
+        | {f".claude/skills/s{n}/SKILL.md": skill(f"s{n}", "word " * 60) for n in range(6)},
+        ".claude/skills/s5/SKILL.md:3 skill-description-cut",
+    ),
+    ("copilot", {"CLAUDE.md": "# Notes\n@AGENTS.md", "AGENTS.md": "Be brief."}, "CLAUDE.md:2 sent-twice"),
+    ("claude", {"CLAUDE.md": f"@a.md\n\n{PARAGRAPH}", "a.md": f"# A\n\n{PARAGRAPH}"}, "a.md:3 sent-twice"),
+    ("claude codex", {"AGENTS.md": b"ok\ncaf\xe9"}, "AGENTS.md:2 unreadable"),
+    ("codex", {"AGENTS.md": "a".encode("utf-16")}, "AGENTS.md:1 unreadable"),
+    ("claude", {".claude/settings.json": '{\n"a": 1 "b"}'}, ".claude/settings.json:2 unreadable"),
+    ("claude", {".claude/settings.json": "{\n// why\n}"}, ".claude/settings.json:2 unreadable"),
+    ("codex", {".codex/config.toml": "a = 1\nb ="}, ".codex/config.toml:2 unreadable"),
+    ("", {"tare.toml": 'ignore = []\nagents = ["clod"]'}, "tare.toml:2 unreadable"),
+    ("", {"tare.toml": '[chat]\nbaseUrl = "http://127.0.0.1:1"'}, "tare.toml:1 unreadable"),
+]
+
+QUIET = [
+    ("codex", {"AGENTS.md": prose(300), "tare.toml": "[budget]\ncodex = 5000"}),
+    ("codex", {"AGENTS.md": prose(655) + "x" * 18, **QUIET_SIZES}),
+    ("codex", {"AGENTS.md": prose(300), "a/AGENTS.md": prose(300, "a"), "b/AGENTS.md": prose(300, "b")}),
+    ("qoder", {"AGENTS.md": prose(300), "a/AGENTS.md": prose(300, "a"), "b/AGENTS.md": prose(300, "b")}),
+    ("codex", {"AGENTS.override.md": "Mine.", "AGENTS.md": "Ours."}),
+    ("claude codex verboo", {"CLAUDE.md": "@AGENTS.md\n\nMore.", "AGENTS.md": "Be brief.", "pkg/CLAUDE.md": "a"}),
+    ("claude codex", {"CLAUDE.md": "# C\n\nBe brief.", "AGENTS.md": "# A\n\nBe brief."}),
+    (
+        "claude qoder copilot",
+        {"AGENTS.md": "Ask @alice or me@example.md. Add @types/node, @scope/pkg.js and @/ui/A.tsx."},
+    ),
+    ("claude", {"CLAUDE.md": "`@gone.md`, \\@gone.md, @path/to/a.md, @AGENTS.local.md\n\n```\n@gone.md\n```\n"}),
+    (
+        "claude",
+        {"CLAUDE.md": "See @a.md. Ask @docs about it.\n@a.py", "a.md": "a", "docs/b.md": "", "a.py": "@gone.md"},
+    ),
+    ("gemini", {"GEMINI.md": "Add `@types/node`, and write to me@example.org."}),
+    (
+        "claude",
+        {
+            ".claude/rules/a.md": rule("paths: **/*.ts"),
+            ".claude/rules/b.md": rule("alwaysApply: true\nglobs: src/**"),
+            **SOURCE,
+        },
+    ),
+    ("claude", {".claude/rules/a.md": rule("paths: dist/**"), ".gitignore": "dist", "dist/a.js": ""}),
+    ("cursor", {".cursor/rules/README.md": "About.", ".cursor/rules/a.mdc": rule("globs: **/*.ts, **/*.py"), **SOURCE}),
+    (
+        "cline windsurf",
+        {".clinerules/a.md": rule("paths: [lib]"), ".windsurf/rules/a.md": rule("globs: src/**", "Other.")},
+    ),
+    (
+        "claude codex gemini",
+        {"skills/s/SKILL.md": "no front matter", "skills/s/AGENTS.md": prose(700), "CLAUDE.md": "a"},
+    ),
+    ("claude", {".claude/skills/s/SKILL.md": skill("s", "Use when: it breaks"), ".claude/agents/README.md": "About."}),
+    (
+        "claude",
+        {"CLAUDE.md": "@a.md\n\nRun the tests.\n", "a.md": "Run the tests.\n", ".claude/settings.json": "\ufeff{}"},
+    ),
+    ("codex", {"AGENTS.md": prose(700), "tare.toml": 'exclude = ["AGENTS.md"]'}),
+    ("claude", {"a/CLAUDE.md": "@gone.md", "tare.toml": '[ignore-paths]\n"a/**" = ["import-not-loaded"]'}),
+    ("claude", {"CLAUDE.md": "<!-- tare-ignore: import-not-loaded -->\n@gone.md\n\n@away.md <!-- tare-ignore -->"}),
+    ("codex", {"AGENTS.md": prose(700) + "<!-- tare-ignore-file truncated, file-too-large -->"}),
+]
+
+
+@pytest.mark.parametrize(("agents", "files", "expected"), FIRES, ids=[row[2] for row in FIRES])
+def test_fires(make_repo, agents, files, expected):
+    assert places(project_in(make_repo(files), agents)) == [expected]
+
+
+@pytest.mark.parametrize(("agents", "files"), QUIET, ids=[row[0] for row in QUIET])
+def test_stays_quiet(make_repo, agents, files):
+    assert places(project_in(make_repo(files), agents)) == []
+
+
+def test_every_code_fires_here_and_has_an_entry_in_the_manual():
+    assert {row[2].split()[1] for row in FIRES} == set(CODES) - {"file-cost"}
+    assert [code for code in CODES if f"\n## {code}\n" not in MANUAL.read_text("utf-8")] == []
+
+
+def test_links_are_healthy(make_repo):
+    files = {"AGENTS.md": PARAGRAPH, ".agents/skills/s/SKILL.md": skill("s")}
+    repo = make_repo(files, {"CLAUDE.md": "AGENTS.md", ".claude/skills": "../.agents/skills"})
+    assert places(project_in(repo, "claude codex copilot opencode cursor verboo")) == []
+
+
+def test_a_comment_silences_only_its_line_and_code(make_repo):
+    text = "<!-- tare-ignore: import-not-loaded -->\n@a.md\n@b.md\n\n@c.md <!-- tare-ignore: shadowed -->"
+    assert places(project_in(make_repo({"CLAUDE.md": text}))) == [f"CLAUDE.md:{n} import-not-loaded" for n in (3, 5)]
+
+
+@pytest.mark.parametrize(
+    ("agent", "text", "marked", "cause"),
+    [
+        ("claude", "See @docs/gone.md.", "@docs/gone.md", "does not exist"),
+        ("claude", "见 @docs/a.md。然后", "@docs/a.md", "“。” after it"),
+        ("claude", "参考@docs/a.md", "@docs/a.md", "follows “考”"),
+        ("claude", "@docs/my notes.md now", "@docs/my notes.md", "first space"),
+        ("claude", '@"docs/my notes.md"', '@"docs/my notes.md"', "quotes"),
+        ("claude", "@规则.md", "@规则.md", "not recognised"),
+        ("claude", "@docs/b.mdx", "@docs/b.mdx", ".mdx files"),
+        ("claude", "@~/mine.md", "@~/mine.md", "approval"),
+        ("claude", "@docs/*.md", "@docs/*.md", "globs"),
+        ("verboo", "See @docs/a.md.", "@docs/a.md", "“.” after it"),
+        ("qoder", "@docs/a.md#part", "@docs/a.md#part", "#fragment"),
+        ("qoder", "@~/mine.md", "@~/mine.md", "~ is not expanded"),
+    ],
+)
+def test_an_import_that_fails_is_marked_exactly_with_its_cause(make_repo, agent, text, marked, cause):
+    targets = dict.fromkeys(["docs/a.md", "docs/my notes.md", "docs/b.mdx", "规则.md", "~/mine.md"], "Be brief.")
+    (problem,) = find_problems(project_in(make_repo({"AGENTS.md": text, **targets}), agent))
+    assert text[slice(*problem.span)] == marked
+    assert cause in problem.message
+
+
+def test_one_cause_is_one_problem_that_names_the_agents_the_loss_and_the_remedy(make_repo):
+    repo = make_repo({"AGENTS.md": "参考@a.md", "a.md": "Be brief."})
+    (problem,) = find_problems(project_in(repo, "claude verboo qoder"))
+    assert problem.agents == ("verboo", "qoder", "claude")
+    assert problem.message.startswith("Not imported by Verboo Code, Qoder and Claude Code: the @ follows")
+    assert f"{problem.tokens} tokens are lost. Write @a.md between spaces." in problem.message
+
+
+@pytest.mark.parametrize(("saved", "line"), [("{}", 657), ("\ufeff{}", 657), ("crlf", 644)])
+def test_a_cut_names_the_lost_sections_and_counts_bytes_as_saved(make_repo, saved, line):
+    text = f"# One\n{prose(700)}## Two\nb\n## Three\nc\n"
+    text = text.replace("\n", "\r\n") if saved == "crlf" else saved.format(text)
+    project = project_in(make_repo({"AGENTS.md": text, **QUIET_SIZES}), "codex")
+    (problem,) = find_problems(project)
+    assert places(project) == [f"AGENTS.md:{line} truncated"]
+    assert "the rest of “One”, “Two” and “Three”" in problem.message
+    assert ("CRLF" in problem.message) == (saved == "crlf")

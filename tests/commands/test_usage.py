@@ -1,0 +1,46 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lsp_server import __version__
+from lsp_server.cli.main import COMMANDS
+from tests.support.driver import tare
+
+EXAMPLE = Path(__file__).parents[2] / "examples/shop"
+
+
+@pytest.mark.parametrize("columns", [60, 160])
+def test_the_overview_fits_and_names_costs_files_and_losses(make_repo, home, columns):
+    repo = shutil.copytree(EXAMPLE, make_repo({}), dirs_exist_ok=True)
+    output = tare(repo, home=home, env={"COLUMNS": str(columns)}).stdout
+    assert max(map(len, output.splitlines())) <= columns
+    assert "\x1b" not in output
+    for words in ("Claude Code", "Codex", "docs/style.md", "truncated AGENTS.md:34", "rule-always-loaded"):
+        assert words in output
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["chek"], "chek is not a folder or a command"),
+        (["show", "--agent", "clod"], "There is no agent “clod”"),
+        (["check", "--format", "xml"], "invalid choice"),
+        (["check", "--base", "nowhere"], "“nowhere” is not a commit"),
+    ],
+)
+def test_bad_usage_exits_2_with_one_line(make_repo, home, words, message):
+    done = tare(*words, make_repo({}), home=home)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert message in done.stderr
+
+
+def test_version_and_help(home):
+    assert tare("--version", home=home).stdout == f"tare {__version__}\n"
+    for command in COMMANDS:
+        assert tare(command, "--help", home=home).stdout.startswith(f"usage: tare {command}")
+
+
+def test_agents_shows_version_and_evidence(make_repo, home):
+    rows = [line.split() for line in tare("agents", make_repo({}), home=home).stdout.splitlines()]
+    assert ["*", "codex", "Codex", "observed", "0.177.4"] in rows

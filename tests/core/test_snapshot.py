@@ -1,0 +1,35 @@
+import errno
+
+from lsp_server.checks.run import find_problems
+from lsp_server.project import open_project
+from lsp_server.workspace.disk import Disk
+from lsp_server.workspace.snapshot import Snapshot
+
+
+class UnreliableDisk(Disk):
+    """Root may read anything, so the refusals are staged."""
+
+    def read(self, path, most_bytes):
+        if path.name == "vanishes.md":
+            path.unlink()
+        if path.name == "locked.md":
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return super().read(path, most_bytes)
+
+    def names(self, folder):
+        if folder.name in ("rules", "skills"):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return super().names(folder)
+
+
+def test_files_that_vanish_or_are_locked_leave_the_rest_working(make_repo, home):
+    names = ["vanishes.md", "locked.md", "fine.md", ".claude/rules/a.md", ".claude/skills/s/SKILL.md"]
+    repo = make_repo({"CLAUDE.md": "@vanishes.md @locked.md @fine.md", **dict.fromkeys(names, "a")})
+    project = open_project(Snapshot(UnreliableDisk(), home=home, env={}), repo)
+    assert [s.path.name for s in project.loadout(project.agents[0]).walk() if s.state == "loaded"] == [
+        "CLAUDE.md",
+        "fine.md",
+    ]
+    problems = {project.name(p.path): p.message for p in find_problems(project)}
+    assert list(problems) == [".claude/rules", ".claude/skills", "locked.md"]
+    assert all("permission" in message for message in problems.values())

@@ -1,0 +1,147 @@
+"""Through a real server process."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.support.core import prose, rule, skill
+from tests.support.driver import Editor, tare_json
+
+WHOLE = {"start": {"line": 0, "character": 0}, "end": {"line": 9999, "character": 0}}
+
+
+def hints(editor, path):
+    found = editor.request("textDocument/inlayHint", {"textDocument": {"uri": path.as_uri()}, "range": WHOLE})
+    return [(hint["position"]["line"], hint["position"]["character"], hint["label"]) for hint in found]
+
+
+def tokens(words):
+    return int(re.search(r"(\d+) tokens", words)[1])
+
+
+def test_lenses_say_cost_share_and_when_for_each_agent(make_repo, home):
+    files = {
+        "AGENTS.md": prose(10),
+        "pkg/AGENTS.md": "Be brief.",
+        "GEMINI.md": "a",
+        "README.md": "# About",
+        ".claude/rules/a.md": rule("paths: pkg/**"),
+        ".claude/skills/s/SKILL.md": skill("s"),
+    }
+    repo = make_repo(files)
+    exact = tare_json("count", repo / "AGENTS.md", "--model", "gpt-5.5", home=home)["files"][0]["tokens"]
+    with Editor(repo, home, {"agents": ["claude", "codex"]}) as editor:
+        titles = {
+            name: [re.sub(r"\d+ tokens · [\d.]+%", "N", title) for title in editor.titles(repo / name)]
+            for name in files
+        }
+        assert tokens(editor.titles(repo / "AGENTS.md")[1]) == exact
+    assert titles == {
+        "AGENTS.md": ["Claude Code: N · always", "Codex: N · always", "Codex: 32,268 bytes left under its cap"],
+        "pkg/AGENTS.md": [
+            "Claude Code: N · on a matching file",
+            "Codex: N · when started in pkg/",
+            "Codex: 32,259 bytes left under its cap",
+        ],
+        "GEMINI.md": ["Claude Code, Codex: never loaded"],
+        "README.md": [],
+        ".claude/rules/a.md": ["Claude Code: N · on a matching file", "Codex: never loaded"],
+        ".claude/skills/s/SKILL.md": ["Claude Code: N · header only", "Codex: never loaded"],
+    }
+
+
+def test_unsaved_text_wins_and_editing_an_import_updates_its_importer(make_repo, home):
+    repo = make_repo({"CLAUDE.md": "# A\n@a.md\n## B\nb\n", "a.md": "@b.md", "b.md": "b"})
+    top, inner = repo / "CLAUDE.md", repo / "b.md"
+    with Editor(repo, home) as editor:
+        editor.open(inner)
+        before = hints(editor, top)
+        editor.change(inner, prose(10), 2)
+        after = hints(editor, top)
+        assert [hint[:2] for hint in after] == [(0, 3), (1, 5), (2, 4)]
+        assert tokens(after[1][2]) == tokens(editor.titles(inner)[0]) + tokens(editor.titles(repo / "a.md")[0])
+        assert tokens(after[0][2]) > tokens(after[2][2])
+        editor.notify("textDocument/didClose", {"textDocument": {"uri": inner.as_uri()}})
+        assert hints(editor, top) == before
+
+
+@pytest.mark.parametrize(("encoding", "column"), [("utf-16", 6), ("utf-8", 12)])
+def test_imports_are_links_at_the_right_column(make_repo, home, encoding, column):
+    repo = make_repo({"CLAUDE.md": "a\r\n😀规\u2028  @docs/a.md\r\n@docs/", "docs/a.md": "a", "docs/my b.md": "b"})
+    path, target = repo / "CLAUDE.md", (repo / "docs/a.md").as_uri()
+    with Editor(repo, home, capabilities={"general": {"positionEncodings": [encoding]}}) as editor:
+        (link,) = editor.request("textDocument/documentLink", {"textDocument": {"uri": path.as_uri()}})
+        assert (link["range"]["start"], link["target"]) == ({"line": 1, "character": column}, target)
+        assert editor.at("definition", path, 1, column + 1)["uri"] == target
+        assert "docs/a.md" in editor.at("hover", path, 1, column + 1)["contents"]["value"]
+        assert [item["textEdit"]["newText"] for item in editor.at("completion", path, 2, 99)] == ["a.md", "my\\ b.md"]
+
+
+def test_a_closed_file_gets_its_cost_its_cut_and_dimmed_text(make_repo, home):
+    repo = make_repo({"AGENTS.md": f"# Top\n## Small\na\n## Big <b>\n{prose(700)}## Lost\nb\n"})
+    path = repo / "AGENTS.md"
+    with Editor(repo, home) as editor:
+        editor.wait(lambda: editor.codes(path))
+        found = {diagnostic.get("code"): diagnostic for diagnostic in editor.diagnostics[path.as_uri()]}
+        assert set(found) == {"file-cost", "file-too-large", "truncated", None}
+        assert "heaviest sections are “Big <b>”" in found["file-too-large"]["message"]
+        assert found["truncated"]["codeDescription"]["href"].endswith("problems.md#truncated")
+        assert (found[None]["tags"], found[None]["range"]["start"]) == ([1], found["truncated"]["range"]["start"])
+        assert hints(editor, path)[-1][2].endswith("lost to Codex")
+        assert "never: past the cut" in editor.at("hover", path, 704)["contents"]["value"]
+        breakdown = editor.request("tare/breakdown", {"uri": path.as_uri(), "agent": "codex"})["markdown"]
+        assert "| ## Big \\<b\\> | 4 |" in breakdown
+
+
+def test_changes_on_disk_are_noticed_without_the_editor(make_repo, home):
+    repo = make_repo({"CLAUDE.md": "@docs/a.md"})
+    top, nested, user = repo / "CLAUDE.md", repo / "new/deep/AGENTS.md", home / ".claude/rules/mine.md"
+
+    def write(path, text):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+    with Editor(repo, home, {"agents": ["claude"], "ignore": ["file-cost"]}) as editor:
+        for change, path, codes in [
+            (lambda: None, top, ["import-not-loaded"]),
+            (lambda: write(repo / "docs/a.md", "a"), top, []),
+            (lambda: write(repo / "docs/a.md", "@gone.md"), repo / "docs/a.md", ["import-not-loaded"]),
+            (lambda: (repo / "docs").rename(repo / "notes"), top, ["import-not-loaded"]),
+            (lambda: write(nested, "b"), nested, ["shadowed"]),
+            (lambda: shutil.rmtree(repo / "new"), nested, []),
+            (lambda: write(user, rule("globs: src/**")), user, ["rule-always-loaded"]),
+            (lambda: write(repo / "tare.toml", 'exclude = ["CLAUDE.md"]'), top, []),
+        ]:
+            change()
+            editor.wait(lambda path=path, codes=codes: editor.codes(path) == codes)
+
+
+def test_settings_and_folders_change_without_a_restart(make_repo, home, tmp_path):
+    repo = make_repo({"AGENTS.md": prose(10), "../other/GEMINI.md": "@alice"})
+    path, other = repo / "AGENTS.md", tmp_path / "other"
+    with Editor(repo, home) as editor:
+        editor.wait(lambda: editor.codes(path) == ["file-cost"])
+        editor.notify("workspace/didChangeConfiguration", {"settings": {"tare": {"thresholds": {"fileTokens": 50}}}})
+        editor.wait(lambda: editor.codes(path) == ["file-cost", "file-too-large"])
+        event = {
+            "added": [{"uri": other.as_uri(), "name": "other"}],
+            "removed": [{"uri": repo.as_uri(), "name": "repo"}],
+        }
+        editor.notify("workspace/didChangeWorkspaceFolders", {"event": event})
+        editor.wait(lambda: not editor.codes(path) and "import-not-loaded" in editor.codes(other / "GEMINI.md"))
+        assert [agent["agent"] for agent in editor.request("tare/overview", {})["agents"]] == ["gemini"]
+
+
+def test_a_workspace_reached_through_a_link_keeps_its_own_uris(make_repo, home, tmp_path):
+    (tmp_path / "alias").symlink_to(make_repo({"CLAUDE.md": "@gone.md"}))
+    with Editor(tmp_path / "alias", home) as editor:
+        editor.wait(lambda: "import-not-loaded" in editor.codes(tmp_path / "alias/CLAUDE.md"))
+        assert editor.titles(tmp_path / "alias/CLAUDE.md")[0].endswith("always")
+
+
+def test_a_settings_file_gets_a_lens_for_each_server(make_repo, home):
+    repo = make_repo({"CLAUDE.md": "a", ".mcp.json": '{"mcpServers": {\n"db": {"command": "never-run"}}}'})
+    with Editor(repo, home) as editor:
+        (lens,) = editor.lenses(repo / ".mcp.json")
+    assert (lens["range"]["start"]["line"], lens["command"]["title"]) == (1, "Claude Code: not measured")
