@@ -4,8 +4,12 @@ import json
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lsp_server.chat.init.draft import draft
+from lsp_server.chat.init.toolchains import toolchains
+from lsp_server.chat.init.tree import Tree
 from lsp_server.workspace.snapshot import Snapshot
 from tests.support.driver import tare
 
@@ -68,3 +72,17 @@ def test_a_broken_manifest_is_named_and_nothing_is_written(make_repo, home):
     repo = make_repo({"package.json": "{"})
     assert "package.json cannot be parsed" in tare("init", repo, home=home).stderr
     assert not (repo / "AGENTS.md").exists()
+
+
+KEYS = st.sampled_from(
+    ["name", "scripts", "tasks", "test", "engines", "node", "workspaces", "packages", "packageManager"]
+)
+VALUES = st.recursive(
+    st.none() | st.integers() | st.text(), lambda v: st.lists(v) | st.dictionaries(KEYS, v), max_leaves=6
+)
+
+
+@given(st.sampled_from(["package.json", "composer.json", "deno.json"]), VALUES)
+def test_no_manifest_puts_its_own_words_in_a_command(name, manifest):
+    [found] = toolchains(Tree(frozenset([name]), lambda _: json.dumps(manifest))).values()
+    assert all(re.fullmatch(r"(npm|composer|deno) [a-z ]+", command) for command in found.commands.values())
