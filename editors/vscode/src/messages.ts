@@ -21,5 +21,6 @@ export type FromPanel =
   | { type: "stop" }
   | { type: "action"; action: Action; entryId: string }
   | { type: "open"; path: string; line?: number | null }
+  | { type: "copy"; text: string }
   | { type: "link"; href: string }
-  | { type: "command"; name: "restart" | "showLog" | "connectModel" | "manageTrust" };
+  | { type: "command"; name: "newChat" | "restart" | "showLog" | "connectModel" | "manageTrust" };

@@ -2,7 +2,7 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Breakdown } from "../protocol";
+import type { BreakdownParams } from "../protocol";
 import type { Server } from "./server";
 
 const SCHEME = "tare-breakdown";
@@ -13,7 +13,7 @@ export function provideBreakdowns(server: Server): vscode.Disposable {
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: changed.event,
       provideTextDocumentContent: async ({ query }) =>
-        (await server.request("tare/breakdown", JSON.parse(query) as Breakdown)).markdown,
+        (await server.request("tare/breakdown", JSON.parse(query) as BreakdownParams)).markdown,
     }),
     server.onNotification(({ method }) => {
       if (method !== "tare/changed") return;
@@ -22,7 +22,7 @@ export function provideBreakdowns(server: Server): vscode.Disposable {
   );
 }
 
-export async function showBreakdown(target?: Breakdown): Promise<void> {
+export async function showBreakdown(target?: BreakdownParams): Promise<void> {
   const uri = target?.uri ?? vscode.window.activeTextEditor?.document.uri.toString();
   if (!uri) throw new Error("Open an instruction file first, such as AGENTS.md.");
   const page = vscode.Uri.from({

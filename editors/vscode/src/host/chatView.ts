@@ -56,7 +56,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   }
 
   async newChat(): Promise<void> {
-    await (this.opening = this.open());
+    this.opening = Promise.resolve(await this.open());
     await this.reveal();
   }
 
@@ -97,6 +97,8 @@ export class ChatView implements vscode.WebviewViewProvider {
         return this.act(message.action, message.entryId);
       case "open":
         return openPath(message.path, message.line);
+      case "copy":
+        return vscode.env.clipboard.writeText(message.text);
       case "link":
         return openLink(message.href);
       case "command":
@@ -119,7 +121,7 @@ export class ChatView implements vscode.WebviewViewProvider {
       case "open":
         return openPath(value);
       case "copy":
-        return vscode.env.clipboard.writeText(value);
+        return this.handle({ type: "copy", text: value });
       case "connect":
         return this.handle({ type: "command", name: "connectModel" });
       case "fill":

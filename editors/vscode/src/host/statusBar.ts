@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { shortNumber } from "../format";
-import type { AgentTotal } from "../protocol";
+import type { AgentOverview } from "../protocol";
 import { currentFolder } from "./folder";
 import { messageOf, type Server } from "./server";
 
@@ -62,7 +62,7 @@ export function showStatusBar(server: Server): vscode.Disposable {
   );
 }
 
-function table(agents: AgentTotal[]): vscode.MarkdownString {
+function table(agents: AgentOverview[]): vscode.MarkdownString {
   const text = new vscode.MarkdownString("**Tokens on every request, before you type a word**\n\n");
   text.appendMarkdown("| Agent | Total | Memory files | Skills | Agents | Problems |\n|:--|--:|--:|--:|--:|--:|\n");
   for (const { name, total, memoryFiles, skills, customAgents, problems } of agents) {

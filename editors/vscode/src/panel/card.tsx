@@ -1,6 +1,6 @@
 /** The result of a slash command. */
 
-import type { Card, Row } from "../protocol";
+import type { Card, CardSection, Row } from "../protocol";
 import { Actions, FileLink, useFirst } from "./controls";
 import { GrowthChart } from "./growth";
 import { Markdown } from "./markdown";
@@ -16,15 +16,19 @@ export function CardView({ card }: { card: Card }) {
       {card.report && <UsageGrid report={card.report} />}
       {card.growth.length > 1 && <GrowthChart points={card.growth} />}
       {card.sections.map((section) => (
-        <SectionView {...section} />
+        <SectionView {...section} most={card.report ? 8 : 20} />
       ))}
-      {card.body && <Markdown text={card.body} />}
+      {card.body && (
+        <div class={card.report ? "note-list" : "document"}>
+          <Markdown text={card.body} />
+        </div>
+      )}
     </div>
   );
 }
 
-function SectionView({ title, rows, note }: Card["sections"][number]) {
-  const [shown, more] = useFirst(rows, 10);
+function SectionView({ title, rows, note, most }: CardSection & { most: number }) {
+  const [shown, more] = useFirst(rows, most);
   return (
     <section>
       {title && <h3>{title}</h3>}

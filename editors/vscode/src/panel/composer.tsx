@@ -102,14 +102,15 @@ export function Composer({ chat, onSend }: { chat: Transcript; onSend: () => voi
           onClick={() => host.postMessage({ type: "send", text: "/config" })}
         >
           <span>{agentName}</span>
+          <Icon name="chevron-down" />
         </button>
         <button
           class="chip"
           title="Connect a model"
           onClick={() => host.postMessage({ type: "command", name: "connectModel" })}
         >
-          {!model && <Icon name="plug" />}
           <span>{model ?? "Connect a model"}</span>
+          <Icon name="chevron-down" />
         </button>
         {planning && <span class="badge">Plan</span>}
         <span class="grow" />

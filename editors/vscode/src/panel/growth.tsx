@@ -9,7 +9,7 @@ export function GrowthChart({ points }: { points: Point[] }) {
   if (!first || !last) return null;
   const summary = `${describe(first)}. ${describe(last)}. Peak: ${shortNumber(peak)} tokens.`;
   return (
-    <section class="growth">
+    <section class="growth" style={{ "--bars": points.length }}>
       <div class="row-head">
         <h3>Growth by turn</h3>
         <span class="figure">peak {shortNumber(peak)} tokens</span>

@@ -33,7 +33,11 @@ function App() {
       {chat && <TranscriptView key={chat.state.sessionId} chat={chat} />}
       {failure && (
         <Banner icon="error" text={failure}>
-          <IconButton icon="close" label="Dismiss" onClick={dismiss} />
+          {chat ? (
+            <IconButton icon="close" label="Dismiss" onClick={dismiss} />
+          ) : (
+            <CommandButton name="newChat" label="Try Again" />
+          )}
         </Banner>
       )}
       {chat && <Composer chat={chat} onSend={dismiss} />}

@@ -6,11 +6,14 @@ import { host } from "./host";
 
 const parser = markdownIt({ html: false });
 const escape = parser.utils.escapeHtml;
+const COPY_BUTTON = `<button class="icon-button" title="Copy" aria-label="Copy the code"><span class="codicon codicon-copy"></span></button>`;
 
 // A web page or a file, never command:, vscode: or javascript:.
 parser.validateLink = (href) => /^(https?:\/\/|file:\/\/\/|[^:]*$)/i.test(href);
 
 Object.assign(parser.renderer.rules, {
+  fence: (tokens, index) =>
+    `<div class="code"><pre><code>${escape(tokens[index]?.content ?? "")}</code></pre>${COPY_BUTTON}</div>`,
   image: (tokens, index) => {
     const source = escape(String(tokens[index]?.attrGet("src")));
     return `<a href="${source}" title="${source}">Image: ${escape(tokens[index]?.content ?? "") || source}</a>`;
@@ -34,7 +37,10 @@ export function Markdown({ text }: { text: string }) {
 }
 
 function follow(event: MouseEvent): void {
-  const href = (event.target as Element).closest("a")?.getAttribute("href");
+  const target = event.target as Element;
+  const code = target.closest("button")?.previousElementSibling?.textContent;
+  if (code) host.postMessage({ type: "copy", text: code });
+  const href = target.closest("a")?.getAttribute("href");
   if (!href) return;
   event.preventDefault();
   event.stopPropagation(); // VS Code's own handler would open it as well

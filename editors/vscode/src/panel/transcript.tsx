@@ -53,17 +53,19 @@ function Unchanged({ entry }: { entry: Entry }) {
 /** Keeps the end in view unless the user has scrolled away. A new card is shown from its top. */
 function useFollowing(entries: Entry[]) {
   const scroller = useRef<HTMLElement>(null);
-  const seen = useRef({ id: "", height: 0 });
+  const seen = useRef({ asked: "", card: "", height: 0 });
   useLayoutEffect(() => {
     const list = scroller.current;
     const last = entries.at(-1);
     if (!list || !last) return;
-    const isNew = last.id !== seen.current.id;
+    const asked = entries.findLast(({ kind, status }) => kind === "user" || status === "waiting")?.id ?? "";
+    const card = last.card ? last.id : "";
     const atEnd = list.scrollTop + list.clientHeight >= seen.current.height - NEAR_END_PX;
-    const wanted = isNew && (last.kind === "user" || last.kind === "command" || last.status === "waiting");
-    if (wanted && last.card) [...list.querySelectorAll(".entry")].at(-1)?.scrollIntoView({ block: "start" });
-    else if (wanted || (atEnd && !last.card)) list.scrollTop = list.scrollHeight;
-    seen.current = { id: last.id, height: list.scrollHeight };
+    if (atEnd || asked !== seen.current.asked) {
+      if (!card) list.scrollTop = list.scrollHeight;
+      else if (card !== seen.current.card) [...list.querySelectorAll(".entry")].at(-1)?.scrollIntoView();
+    }
+    seen.current = { asked, card, height: list.scrollHeight };
   });
   return scroller;
 }

@@ -1,9 +1,7 @@
 /** The coloured grid of /context, and its legend. */
 
-import type { UsageReport } from "../protocol";
+import type { Category, UsageReport } from "../protocol";
 import { host } from "./host";
-
-type Category = UsageReport["categories"][number];
 
 const PART_FULL = "⛀";
 

@@ -1,0 +1,131 @@
+"""Lenses, hints, problems, the status bar and code actions, in one window on a small project."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import mcp_server
+from tests.support.driver import lay_out, tare_json
+from tests.support.vscode import write_json
+
+pytestmark = pytest.mark.real
+
+AGENTS = """\
+# Shop
+
+Follow @limits.yaml in all new code.
+
+## Payments
+
+- Amounts in `src/payments/` are whole cents, never floats.
+- Every charge carries an idempotency key, so that a retry cannot bill twice.
+- A refund is a new row that points to its charge. Never change or delete a charge.
+- Card numbers never reach our servers or our logs: keep only the provider's token.
+- Test against the fake provider in `src/payments/provider.py`, not the live sandbox.
+
+## Last words
+
+Run the tests, and say which of them you ran.
+"""
+FILES = {
+    "repo/AGENTS.md": AGENTS,
+    "repo/CLAUDE.md": "@AGENTS.md\n",
+    "repo/limits.yaml": "longest_line: 100\n",
+    "repo/src/payments/provider.py": "CURRENCY = 'EUR'\n",
+    "repo/tare.toml": 'agents = ["claude", "codex"]\n[thresholds]\nfile-tokens = 100\n',
+    "repo/.codex/config.toml": f"project_doc_max_bytes = {AGENTS.index('Run the tests')}\n",
+    "repo/.mcp.json": json.dumps({"mcpServers": {"echoes": mcp_server.entry("plain")}}, indent=2),
+}
+
+
+@pytest.fixture(scope="module")
+def window(open_window, tmp_path_factory):
+    root = tmp_path_factory.mktemp("editor")
+    lay_out(root, FILES)
+    with open_window(root, "AGENTS.md") as window:
+        yield window
+
+
+@pytest.fixture(autouse=True)
+def on_agents_md(window):
+    window.open("AGENTS.md")
+    expect(window.lens).to_be_visible()
+
+
+def report(window):
+    return tare_json("context", window.repo, "--agent", "claude", home=window.root / "home")
+
+
+def tokens_of(window, name):
+    return next(source["tokens"] for source in report(window)["sources"] if source["path"] == str(window.repo / name))
+
+
+def test_the_lens_and_hints_show_what_the_command_line_counts(window):
+    expect(window.lens).to_contain_text(re.compile(rf"Claude Code: {tokens_of(window, 'AGENTS.md')}\b"))
+    expect(window.line(r"## Payments\s*\d+ tokens")).to_be_visible()
+    expect(window.line(rf"@limits.yaml\s*{tokens_of(window, 'limits.yaml')} tokens")).to_be_visible()
+
+
+def test_the_status_bar_shows_the_first_agents_total(window):
+    label = f"Claude Code loads {report(window)['total']} tokens"
+    expect(window.status).to_have_attribute("aria-label", re.compile(label))
+
+
+def test_lost_text_is_dimmed(window):
+    expect(window.line("Run the tests").locator(".squiggly-inline-unnecessary").first).to_be_visible()
+    expect(window.line("A refund is").locator(".squiggly-inline-unnecessary")).to_have_count(0)
+
+
+def test_tare_toml_decides_until_a_setting_is_really_set(window):
+    warning = window.page.locator(".markers-panel .monaco-list-row", has_text="file-too-large")
+    window.command("Problems: Focus on Problems View")
+    expect(warning.first).to_be_visible()
+    write_json(window.repo / ".vscode/settings.json", {"tare.thresholds.fileTokens": 5000})
+    expect(warning).to_have_count(0)
+    write_json(window.repo / ".vscode/settings.json", {})
+    expect(warning.first).to_be_visible()
+    window.command("View: Toggle Panel Visibility")
+
+
+def test_unsaved_text_in_an_import_of_any_type_is_counted(window):
+    window.open("limits.yaml")
+    expect(window.lens).to_contain_text(re.compile(rf"Claude Code: {tokens_of(window, 'limits.yaml')}\b"))
+    total = window.status.inner_text()
+    window.page.keyboard.insert_text(f"# {'word ' * 600}\n")
+    expect(window.lens).to_contain_text(re.compile(r"Claude Code: 6\d\d\b"))
+    expect(window.status).not_to_have_text(total.strip())
+    window.command("File: Revert File")
+    expect(window.status).to_have_text(total.strip())
+
+
+def test_a_click_on_the_lens_opens_the_breakdown(window):
+    window.lens.click()
+    preview = window.webview("vscode.markdown-language-features")
+    expect(preview.get_by_role("cell", name="Payments")).to_be_visible()
+    window.command("View: Close All Editors")
+
+
+def test_an_mcp_server_is_measured_from_its_lens(window):
+    window.open(".mcp.json")
+    expect(window.lens).to_contain_text("not measured", ignore_case=True)
+    window.lens.click()
+    window.page.locator(".notification-toast .monaco-button").first.click()
+    expect(window.lens).to_contain_text(re.compile(r"\d tokens"))
+    window.command("Notifications: Clear All Notifications")
+
+
+def test_a_refactoring_is_previewed_applied_and_undone_in_one_step(window):
+    skills = window.repo / ".claude/skills"
+    window.line("## Payments").click(position={"x": 30, "y": 5})
+    window.command("Refactor...")
+    window.page.locator(".action-widget .monaco-list-row", has_text="to a skill").wait_for()
+    window.page.keyboard.press("Control+Enter")
+    window.page.locator(".bulk-edit-panel").get_by_role("button", name="Apply").click()
+    expect(window.line("A refund is")).to_have_count(0)
+    assert "A refund is a new row" in next(skills.glob("*/SKILL.md")).read_text()
+    window.page.keyboard.press("Control+z")
+    expect(window.line("A refund is")).to_be_visible()
+    assert not list(skills.glob("*/SKILL.md"))
+    assert (window.repo / "AGENTS.md").read_text() == AGENTS
