@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import regex
-from pathspec import GitIgnoreSpec
 
 from lsp_server.agents.sources import MEMORY_FILES
 from lsp_server.chat.memory import memory_folder
@@ -16,6 +15,7 @@ from lsp_server.chat.tools.tool import Job, Outcome, Scene, clipped, ready, tool
 from lsp_server.conversation.secrets import holds_keys
 from lsp_server.errors import TareError
 from lsp_server.markdown.front_matter import body_start
+from lsp_server.workspace.globs import Globs
 from lsp_server.workspace.snapshot import File, Snapshot
 
 SEARCH_SECONDS = 10
@@ -81,13 +81,17 @@ class Search:
 def _search(scene: Scene, call: Search) -> Job:
     try:
         pattern = regex.compile(call.pattern, regex.MULTILINE)
-        wanted = GitIgnoreSpec.from_lines([call.glob.removeprefix("./").rstrip(".") or "*"])
     except (regex.error, ValueError, RecursionError) as error:
-        raise TareError(f"The pattern or glob is not valid: {error}") from None
+        raise TareError(f"The pattern is not valid: {error}") from None
+
+    wanted = Globs((call.glob.removeprefix("./").rstrip(".") or "*",), anchor="gitignore")
+    if wanted.too_complex:
+        raise TareError("The glob is too complex.")
 
     def search() -> Outcome:
         deadline = time.monotonic() + SEARCH_SECONDS
-        names = wanted.match_files(scene.project.snapshot.reread(walk_again=True).files(scene.project.folder))
+        files = scene.project.snapshot.reread(walk_again=True).files(scene.project.folder)
+        names = (name for name in files if wanted.match_any([name]))
         found: list[str] = []
         try:
             for line in _matches(scene, names, pattern, deadline) if call.pattern else map(str, names):
