@@ -1,5 +1,6 @@
 """The problem codes. docs/problems.md has an entry for each."""
 
+import functools
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -31,5 +32,6 @@ CODES = {
 }
 
 
+@functools.cache
 def manual_link(code: str) -> str:
     return f"{MANUAL.resolve().as_uri()}#{code}"

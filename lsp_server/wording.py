@@ -18,7 +18,7 @@ def short_number(number: int) -> str:
 
 
 def percent(part: int, whole: int) -> str:
-    return f"{100 * part / whole:.1f}%"
+    return "<0.1%" if 0 < 2000 * part < whole else f"{100 * part / whole:.1f}%"
 
 
 def plural(count: int, noun: str) -> str:

@@ -9,12 +9,12 @@ from pathlib import Path
 from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
 from lsp_server.agents.mechanisms import dot_claude
 from lsp_server.agents.mechanisms.dot_claude import Settings
-from lsp_server.agents.mechanisms.headers import read_markdown, read_skills
-from lsp_server.agents.mechanisms.listings import Listing, built_in, entry_with_tools, plain_entry
+from lsp_server.agents.mechanisms.headers import read_skills
+from lsp_server.agents.mechanisms.listings import Listing, built_in, plain_entry
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.shadows import shadowed
-from lsp_server.agents.sources import Kind, Scope, Source
+from lsp_server.agents.sources import Kind, Roots, Scope, Source
 from lsp_server.agents.start import Start
 from lsp_server.tokens.models import find_model
 from lsp_server.workspace.config import dig, number, string, strings, table
@@ -58,8 +58,10 @@ def memory(start: Start) -> Iterator[Source]:
     by_setting = dot_claude.excluding(settings, "claudeMdExcludes")
     boundary = dot_claude.import_boundary(start, _state(start))
 
+    all_off = _is_set(start, "CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+
     def excluded(path: Path, kind: Kind, scope: Scope) -> str:
-        if _is_set(start, "CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+        if all_off:
             return "CLAUDE_CODE_DISABLE_CLAUDE_MDS is set"
         real = start.snapshot.real(path)
         if boundary and kind == "rule" and scope == "project" and real != path and not real.is_relative_to(boundary):
@@ -109,14 +111,12 @@ def memory(start: Start) -> Iterator[Source]:
 
 def listings(start: Start) -> Iterator[Source]:
     config, settings = _config(start), _settings(start)
-    user: list[tuple[Path, Scope]] = [(config, "user")]
-    project: list[tuple[Path, Scope]] = [
+    user: Roots = [(config, "user")]
+    project: Roots = [
         (folder / ".claude", "project") for folder in reversed(start.chain_from([".git"]) or start.ancestors)
     ]
     with_skills = (folder for folder in start.visited if start.snapshot.is_folder(folder / ".claude/skills"))
-    nested: list[tuple[Path, Scope]] = [
-        (folder / ".claude", "project") for folder in with_skills if not start.is_git_ignored(folder)
-    ]
+    nested: Roots = [(folder / ".claude", "project") for folder in with_skills if not start.is_git_ignored(folder)]
     skills: list[Source] = []
     for root, scope in user + project + nested:
         skills += read_skills(start, root / "skills", scope, dot_claude.SKILLS, nested=False)
@@ -135,20 +135,7 @@ def listings(start: Start) -> Iterator[Source]:
         .names_past(_skill_budget(start, settings), taken=taken)
         .entries(switch='"skillOverrides": {"{name}": "off"} in .claude/settings.json')
     )
-    agents = [
-        *(
-            a
-            for root, scope in project + user
-            for a in read_markdown(start, root / "agents", "agent", scope, dot_claude.AGENTS)
-        ),
-        *dot_claude.plugin_sources(start, config, settings, "agent"),
-    ]
-    yield from (
-        Listing.of(start, agents, entry_with_tools)
-        .first_wins()
-        .hiding(dot_claude.denied_agent(settings))
-        .entries(switch='"Agent({name})" under permissions.deny in .claude/settings.json')
-    )
+    yield from dot_claude.custom_agents(start, project + user, config, settings, settings_file=".claude/settings.json")
 
 
 def mcp(start: Start) -> McpSetup:

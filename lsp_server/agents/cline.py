@@ -11,7 +11,7 @@ from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
-from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.sources import Roots, Source
 from lsp_server.agents.start import Start
 from lsp_server.markdown.front_matter import STRICT
 
@@ -52,7 +52,7 @@ def memory(start: Start) -> Iterator[Source]:
 
 
 def listings(start: Start) -> Iterator[Source]:
-    roots: list[tuple[Path, Scope]] = [(_config(start), "user"), (start.home / ".agents", "user")]
+    roots: Roots = [(_config(start), "user"), (start.home / ".agents", "user")]
     roots += [(start.root / name, "project") for name in (".cline", ".clinerules", ".agents", ".claude")]
     skills = (s for root, scope in roots for s in read_skills(start, root / "skills", scope, DOCUMENTED, nested=False))
     yield from Listing.of(start, skills).first_wins().cut_at(1_024).entries()

@@ -12,7 +12,7 @@ from lsp_server.agents.mechanisms.listings import Listing, built_in
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.shadows import shadowed
-from lsp_server.agents.sources import Piece, Scope, Source
+from lsp_server.agents.sources import Piece, Roots, Source
 from lsp_server.agents.start import Start
 from lsp_server.markdown.front_matter import SPECIAL, Dialect, parse_yaml
 from lsp_server.workspace.config import dig, number, string, strings
@@ -82,7 +82,7 @@ def memory(start: Start) -> Iterator[Source]:
 
 def listings(start: Start) -> Iterator[Source]:
     config, settings, chain = _config(start), _settings(start), _chain(start)
-    roots: list[tuple[Path, Scope]] = [(f / name, "project") for f in chain for name in (".agents", ".codex")]
+    roots: Roots = [(f / name, "project") for f in chain for name in (".agents", ".codex")]
     roots += [(start.home / ".agents", "user"), (config, "user"), (Path("/etc/codex"), "managed")]
     skills = [s for root, scope in roots for s in read_skills(start, root / "skills", scope, SKILLS, nested=True)]
     skills.sort(key=lambda skill: (skill.scope != "project", skill.name))
@@ -172,7 +172,7 @@ def _is_untrusted(start: Start) -> bool:
     )
 
 
-def _settings_files(start: Start) -> list[tuple[Path, Scope]]:
+def _settings_files(start: Start) -> Roots:
     user = _config(start) / "config.toml"
     project = [] if _is_untrusted(start) else [folder / ".codex/config.toml" for folder in _chain(start)]
     return [(user, "user"), *((path, "project") for path in project if path != user)]

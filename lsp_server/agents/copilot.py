@@ -13,7 +13,7 @@ from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import EVERYTHING, Activation, Fields, RuleFormat, patterns, read_rules
-from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.sources import Roots, Source
 from lsp_server.agents.start import Start
 from lsp_server.markdown.front_matter import LOOSE, STRICT, yaml_line
 from lsp_server.workspace.config import string, strings
@@ -101,9 +101,7 @@ def memory(start: Start) -> Iterator[Source]:
 
 def listings(start: Start) -> Iterator[Source]:
     config, folders = _config(start), start.chain[::-1]
-    roots: list[tuple[Path, Scope]] = [
-        (f / name, "project") for f in folders for name in (".github", ".agents", ".claude")
-    ]
+    roots: Roots = [(f / name, "project") for f in folders for name in (".github", ".agents", ".claude")]
     roots += (
         [(config, "user")] if start.env.get("COPILOT_HOME") else [(config, "user"), (start.home / ".agents", "user")]
     )

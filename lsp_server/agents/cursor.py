@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
 from lsp_server.agents.mechanisms.headers import DOCUMENTED, read_markdown, read_skills
@@ -10,7 +9,7 @@ from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
-from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.sources import Roots, Source
 from lsp_server.agents.start import Start
 from lsp_server.markdown.front_matter import LOOSE, STRICT
 from lsp_server.workspace.config import string
@@ -48,7 +47,7 @@ def memory(start: Start) -> Iterator[Source]:
 
 
 def listings(start: Start) -> Iterator[Source]:
-    places: list[tuple[Path, Scope]] = [(start.root, "project"), (start.home, "user")]
+    places: Roots = [(start.root, "project"), (start.home, "user")]
     skills: list[Source] = []
     agents: list[Source] = []
     for place, scope in places:

@@ -12,10 +12,11 @@ from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown, re
 from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
-from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.sources import Roots, Source
 from lsp_server.agents.start import Start, slug
 from lsp_server.markdown.front_matter import STRICT, Dialect
 from lsp_server.workspace.config import number, string, strings
+from lsp_server.workspace.disk import SKIPPED_FOLDERS
 
 DEFAULT_MODEL = "gemini-3.1-pro-preview"
 OWN_TOKENS = {DEFAULT_MODEL: (6_675, 3_096), "gemini-2.5-pro": (5_290, 4_895)}  # prompt with first message, tools
@@ -66,7 +67,7 @@ def memory(start: Start) -> Iterator[Source]:
 
 def listings(start: Start) -> Iterator[Source]:
     config, off = _config(start), strings(_settings(start), "skills", "disabled")
-    roots: list[tuple[Path, Scope]] = [(start.folder / name, "project") for name in (".agents", ".gemini")]
+    roots: Roots = [(start.folder / name, "project") for name in (".agents", ".gemini")]
     roots += [(config.parent / ".agents", "user"), (config, "user")]
     roots += [(extension, "plugin") for extension in _extensions(start)]
     skills = [s for root, scope in roots for s in read_skills(start, root / "skills", scope, SKILLS, nested=False)]
@@ -106,7 +107,7 @@ def _tree_entries(start: Start) -> int:
     for path in entries:
         if len(entries) > 200:
             break
-        entries += [path / name for name in start.snapshot.names(path)[:200] if name not in (".git", "node_modules")]
+        entries += [path / name for name in start.snapshot.names(path)[:200] if name not in SKIPPED_FOLDERS]
     return min(len(entries) - 1, 200)
 
 

@@ -12,7 +12,7 @@ from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Fields
 from lsp_server.agents.mechanisms.shadows import shadowed
-from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.sources import Roots, Source
 from lsp_server.agents.start import Start
 from lsp_server.markdown.front_matter import COLONS, Dialect
 from lsp_server.workspace.config import merged, number, parse_json, string, strings, table
@@ -78,7 +78,7 @@ def memory(start: Start) -> Iterator[Source]:
 
 def listings(start: Start) -> Iterator[Source]:
     settings, shared = _settings(start), [".agents", *[".claude"] * _reads_claude(start)]
-    own: list[tuple[Path, Scope]] = [(folder / ".opencode", "project") for folder in _folders(start)]
+    own: Roots = [(folder / ".opencode", "project") for folder in _folders(start)]
     own += [(start.moved("OPENCODE_CONFIG_DIR", _config(start)), "user"), (_config(start), "user")]
     roots = [(root / name, scope) for root, scope in own for name in ("skills", "skill")]
     roots += [(folder / name / "skills", "project") for folder in _folders(start) for name in shared]
@@ -121,9 +121,9 @@ def _config(start: Start) -> Path:
     return start.moved("XDG_CONFIG_HOME", start.home / ".config") / "opencode"
 
 
-def _settings_files(start: Start) -> list[tuple[Path, Scope]]:
+def _settings_files(start: Start) -> Roots:
     names = ("opencode.json", "opencode.jsonc")
-    files: list[tuple[Path, Scope]] = [(_config(start) / name, "user") for name in names]
+    files: Roots = [(_config(start) / name, "user") for name in names]
     files += [(start.path(path), "user") for path in strings(start.env, "OPENCODE_CONFIG")]
     return files + [
         (f / own / name, "project") for own in ("", ".opencode") for f in _folders(start)[::-1] for name in names

@@ -15,7 +15,7 @@ from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
-from lsp_server.agents.sources import Kind, Scope, Source
+from lsp_server.agents.sources import Kind, Roots, Scope, Source
 from lsp_server.agents.start import Start
 from lsp_server.markdown.front_matter import LOOSE, STRICT, yaml_line
 from lsp_server.workspace.config import dig, number, string, strings, table
@@ -100,7 +100,7 @@ def memory(start: Start) -> Iterator[Source]:
 
 def listings(start: Start) -> Iterator[Source]:
     config, own, settings = _config(start), start.folder / _own_name(start), _settings(start)
-    roots: list[tuple[Path, Scope]] = [(config, "user"), (start.home / ".agents", "user")]
+    roots: Roots = [(config, "user"), (start.home / ".agents", "user")]
     roots += [(own, "project"), (start.folder / ".agents", "project")]
     if dig(settings, "skills", "loadFromAgentsDirectory") is False:
         roots = roots[::2]

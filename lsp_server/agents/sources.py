@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Kind = Literal["instructions", "rule", "import", "memory", "skill", "command", "agent"]
 Scope = Literal["managed", "user", "project", "local", "plugin", "builtin"]
 State = Literal["loaded", "listed", "lazy", "ignored"]
+Roots = list[tuple[Path, Scope]]
 
 MEMORY_FILES, SKILLS, CUSTOM_AGENTS = "Memory files", "Skills", "Custom agents"
 CATEGORIES = (MEMORY_FILES, SKILLS, CUSTOM_AGENTS)

@@ -15,7 +15,7 @@ from lsp_server.tokens.models import ASSUMED_WINDOW
 from lsp_server.workspace.config import Config, merged, read_config
 from lsp_server.workspace.snapshot import Snapshot
 
-_SLUG_CHARS = 200
+SLUG_CHARS = 200  # a longer one is cut, and a hash is added
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,12 @@ class Start:
     def project_data(self, projects: Path) -> Path:
         """The project's folder under `projects`, named after its main work tree."""
         name = slug(self.main_tree)
-        if len(name) > _SLUG_CHARS:  # the agent cuts it and adds a hash
+        if len(name) > SLUG_CHARS:
             name = next(
-                (n for n in self.snapshot.names(projects) if n.startswith(name[:_SLUG_CHARS])), name[:_SLUG_CHARS]
+                (n for n in self.snapshot.names(projects) if n.startswith(name[:SLUG_CHARS])), name[:SLUG_CHARS]
             )
         return projects / name
 
 
 def slug(path: Path) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", str(path))
+    return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", str(path))  # by UTF-16 unit

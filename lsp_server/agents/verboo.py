@@ -7,12 +7,12 @@ from pathlib import Path
 from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
 from lsp_server.agents.mechanisms import dot_claude
 from lsp_server.agents.mechanisms.dot_claude import Settings
-from lsp_server.agents.mechanisms.headers import read_markdown, read_skills
-from lsp_server.agents.mechanisms.listings import Listing, entry_with_tools
+from lsp_server.agents.mechanisms.headers import read_skills
+from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.shadows import shadowed
-from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.sources import Roots, Source
 from lsp_server.agents.start import Start
 from lsp_server.workspace.config import number, string, strings
 
@@ -53,11 +53,9 @@ def memory(start: Start) -> Iterator[Source]:
 
 def listings(start: Start) -> Iterator[Source]:
     config, settings = _config(start), _settings(start)
-    user: list[tuple[Path, Scope]] = [(config, "user")]
-    shared: list[tuple[Path, Scope]] = [] if start.env.get("VERBOO_CONFIG_DIR") else [(start.home / ".claude", "user")]
-    project: list[tuple[Path, Scope]] = [
-        (folder / name, "project") for folder in reversed(start.chain) for name in (".verboo", ".claude")
-    ]
+    user: Roots = [(config, "user")]
+    shared: Roots = [] if start.env.get("VERBOO_CONFIG_DIR") else [(start.home / ".claude", "user")]
+    project: Roots = [(folder / name, "project") for folder in reversed(start.chain) for name in (".verboo", ".claude")]
     skills: list[Source] = []
     for root, scope in user + shared + project:
         skills += read_skills(start, root / "skills", scope, SKILLS, nested=True)
@@ -73,20 +71,7 @@ def listings(start: Start) -> Iterator[Source]:
         .shrunk_evenly(budget, least=20)
         .entries(switch="disable-model-invocation: true in its front matter")
     )
-    agents = [
-        *(
-            a
-            for root, scope in project + user
-            for a in read_markdown(start, root / "agents", "agent", scope, dot_claude.AGENTS)
-        ),
-        *dot_claude.plugin_sources(start, config, settings, "agent"),
-    ]
-    yield from (
-        Listing.of(start, agents, entry_with_tools)
-        .first_wins()
-        .hiding(dot_claude.denied_agent(settings))
-        .entries(switch='"Agent({name})" under permissions.deny in .verboo/settings.json')
-    )
+    yield from dot_claude.custom_agents(start, project + user, config, settings, settings_file=".verboo/settings.json")
 
 
 def mcp(start: Start) -> McpSetup:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
 from lsp_server.agents.mechanisms.caps import Cap
@@ -11,7 +10,7 @@ from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
-from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.sources import Roots, Source
 from lsp_server.agents.start import Start
 from lsp_server.markdown.front_matter import LOOSE, STRICT
 from lsp_server.workspace.config import string
@@ -63,7 +62,7 @@ def memory(start: Start) -> Iterator[Source]:
 
 
 def listings(start: Start) -> Iterator[Source]:
-    roots: list[tuple[Path, Scope]] = [(start.root / name, "project") for name in (".devin", ".windsurf")]
+    roots: Roots = [(start.root / name, "project") for name in (".devin", ".windsurf")]
     roots += [(start.home / name, "user") for name in (".codeium/windsurf", ".config/devin")]
     skills = (s for root, scope in roots for s in read_skills(start, root / "skills", scope, DOCUMENTED, nested=False))
     yield from Listing.of(start, skills).first_wins().entries()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsp_server.agents.agent import Loadout
 from lsp_server.agents.sources import Finding, Source
-from lsp_server.files.costs import sent_part
+from lsp_server.files.costs import sent_parts
 from lsp_server.markdown.outline import Block, blocks
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.project import Project
@@ -48,7 +48,8 @@ def passages(project: Project, source: Source) -> list[Passage]:
         return [Passage(" ".join(text[b.start : b.end].split()), b) for b in outer if b.end - b.start >= BLOCK_CHARS]
 
     found = project.snapshot.derive(("passages", real), lambda snapshot: find(snapshot.text(real)))
-    return [p for p in found if len(sent_part(source, Span(p.block.start, p.block.end))) == p.block.end - p.block.start]
+    sent = sent_parts(source, (Span(block.start, block.end) for _, block in found))
+    return [p for p, text in zip(found, sent, strict=True) if len(text) == p.block.end - p.block.start]
 
 
 def _same_file(project: Project, source: Source, first: Source, importer: Source | None) -> Finding:

@@ -1,5 +1,6 @@
 """Every problem of a project, for its active agents, from every folder that they may start in."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -34,44 +35,48 @@ def _find(project: Project) -> list[Problem]:
 def _for_agent(project: Project, agent: Agent) -> Iterator[Seen]:
     here = project.loadout(agent)
     yield from too_large(project, here)
-    for finding in (*_findings(project, here), *sent_twice(project, here), *unmatched_globs(project, here)):
+    for finding in (*_findings(here), *sent_twice(project, here), *unmatched_globs(project, here)):
         yield Seen(finding, here)
     if not (folders := project.working_folders(agent)):
         return
     # No one conversation enters every folder, so what this view adds up to (caps, budgets) is no problem.
     visited = project.after_visiting(agent, folders)
-    for finding in (*_findings(project, visited), *unmatched_globs(project, visited)):
+    for finding in (*_findings(visited), *unmatched_globs(project, visited)):
         if finding.code not in ("truncated", "skill-description-cut"):
             yield Seen(finding, visited)
     for folder in folders if agent.starts_anywhere else ():
         there = project.started_in(agent, folder)
-        for finding in (*_findings(project, there), *sent_twice(project, there)):
+        for finding in (*_findings(there), *sent_twice(project, there)):
             # Imports and rules were judged above; from here most would only seem to lie outside.
             is_local = finding.path.is_relative_to(folder) and finding.code in ("truncated", "sent-twice", "unreadable")
             if is_local or finding.code == "shadowed":
                 yield Seen(finding, there, project.name(folder))
 
 
-def _findings(project: Project, loadout: Loadout) -> Iterator[Finding]:
+def _findings(loadout: Loadout) -> Iterator[Finding]:
+    sources = list(loadout.walk())
+    reached = {source.real: source for source in sources if source.state in ("loaded", "lazy")}
+    imported = {source.real for source in sources if source.kind == "import"}
+
+    @functools.cache
+    def sent_lines() -> set[str]:
+        return {line.strip() for source in reached.values() for line in source.own_text.splitlines()}
+
+    def arrives_anyway(finding: Finding) -> bool:
+        if finding.code != "shadowed" or finding.unless_sent in reached:
+            return finding.unless_sent is not None and finding.unless_sent in reached
+        # Whether an import of it loads is a problem of its own.
+        return finding.unless_sent in imported or _is_copy(finding.at_stake, sent_lines())
+
     yield from loadout.findings
-    for source in loadout.walk():
-        for finding in source.findings:
-            if (not source.uncertain or finding.code == "unreadable") and not _arrives_anyway(loadout, finding):
-                yield finding
+    for source in sources:
+        yield from (
+            f for f in source.findings if (f.code == "unreadable" or not source.uncertain) and not arrives_anyway(f)
+        )
 
 
-def _arrives_anyway(loadout: Loadout, finding: Finding) -> bool:
-    if not finding.unless_sent:
-        return False
-    reached = [source for source in loadout.walk() if source.state in ("loaded", "lazy")]
-    if any(source.real == finding.unless_sent for source in reached):
-        return True
-    if finding.code != "shadowed":
-        return False
-    if any(source.real == finding.unless_sent and source.kind == "import" for source in loadout.walk()):
-        return True  # it is imported; whether that import loads is a problem of its own
-    sent = {line.strip() for source in reached for line in source.own_text.splitlines()}
-    lines = [line.strip() for line in finding.at_stake.splitlines() if not line.startswith("#")]
+def _is_copy(text: str, sent: set[str]) -> bool:
+    lines = [line.strip() for line in text.splitlines() if not line.startswith("#")]
     return any(lines) and sum(len(line) for line in lines if line in sent) >= _COPY_SHARE * sum(map(len, lines))
 
 

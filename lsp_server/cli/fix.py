@@ -17,6 +17,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from lsp_server import limits
 from lsp_server.cli import options
 from lsp_server.fixes.change import priced
 from lsp_server.fixes.fitting import fit
@@ -68,7 +69,12 @@ def run(args: argparse.Namespace) -> int:
         files = plural(len(whole.texts), "file")
         print(f"Wrote {files}." if args.write else f"Add --write to change {files}.", file=sys.stderr)
     for words in plan.unmet if plan else ():
-        print(printable(f"Still, {words}: no section is left that can move."), file=sys.stderr)
+        print(
+            printable(
+                f"Still, {words}: no section is left that can move, or the plan has its {limits.PLAN_STEPS} steps."
+            ),
+            file=sys.stderr,
+        )
     return int(bool(plan and plan.unmet))
 
 

@@ -1,4 +1,5 @@
 """Print your instruction files and listings as an agent sends them: stripped, imported and cut.
+Keys and passwords in them are masked.
 
 examples:
   tare show --agent codex | tail     where Codex stops reading
@@ -11,6 +12,8 @@ import sys
 
 from lsp_server.agents.sources import MEMORY_FILES
 from lsp_server.cli import options
+from lsp_server.conversation.messages import Message
+from lsp_server.conversation.secrets import without_secrets
 from lsp_server.project import open_project
 from lsp_server.wording import printable, short_path
 from lsp_server.workspace.snapshot import Snapshot
@@ -30,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
         label = short_path(source.path, project.folder, project.snapshot.home) if source.path else source.name
         parts.append((label if source.category == MEMORY_FILES else source.category, source.sent_text))
     for label, group in itertools.groupby((part for part in parts if part[1]), key=lambda part: part[0]):
-        text = "".join(text for _, text in group)
-        print(printable(f"==> {label} <==\n{text.rstrip()}\n"))
+        (sent,) = without_secrets([Message("user", "".join(text for _, text in group))])
+        print(printable(f"==> {label} <==\n{sent.text.rstrip()}\n"))
     for finding in (*loadout.findings, *(finding for source in loadout.walk() for finding in source.findings)):
         if finding.code == "unreadable":
             print(printable(f"tare: {finding.path}: {finding.cause}"), file=sys.stderr)

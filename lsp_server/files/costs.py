@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from lsp_server.agents.sources import Source
 from lsp_server.markdown.sections import Section, main_sections
@@ -10,23 +10,22 @@ from lsp_server.markdown.spans import Span
 from lsp_server.tokens.models import Model
 
 
-def sent_part(source: Source, span: Span) -> str:
-    """The text of `span` that is neither stripped nor cut."""
-    return "".join(
-        text[max(span.start - start, 0) : span.end - start]
-        for text, start in source.pieces
-        if start is not None and start < span.end and start + len(text) > span.start
-    )
+def sent_parts(source: Source, spans: Iterable[Span]) -> Iterator[str]:
+    """Of each span, the text that is neither stripped nor cut."""
+    pieces = [(start, text) for text, start in source.pieces if start is not None]
+    starts = [start for start, _ in pieces]
+    for start, end in spans:
+        touched = pieces[max(bisect.bisect_right(starts, start) - 1, 0) : bisect.bisect_left(starts, end)]
+        yield "".join(text[max(start - at, 0) : end - at] for at, text in touched)
 
 
 def section_costs(source: Source, model: Model, found: Iterable[Section]) -> list[int]:
     """Each section with its subsections, without what it imports."""
     spans = [section.span for section in found]
     edges = sorted({edge for span in spans for edge in span})
-    before = [0]
-    for start, end in itertools.pairwise(edges):
-        before.append(before[-1] + model.count(sent_part(source, Span(start, end))))
-    return [before[bisect.bisect_left(edges, end)] - before[bisect.bisect_left(edges, start)] for start, end in spans]
+    parts = sent_parts(source, itertools.starmap(Span, itertools.pairwise(edges)))
+    before = dict(zip(edges, itertools.accumulate(map(model.count, parts), initial=0), strict=False))
+    return [before[end] - before[start] for start, end in spans]
 
 
 def heaviest_sections(text: str, source: Source, model: Model) -> list[tuple[str, int]]:

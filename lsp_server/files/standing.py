@@ -53,7 +53,7 @@ class Standing:
         model, tokens = self.loadout.model, self.tokens
         imported = with_imports(self.source, model) - self.source.size(model)
         size = f"{short_number(tokens)} tokens" + f" + {short_number(imported)} imported" * bool(imported)
-        return f"{size} · {percent(tokens + imported, model.window)} · {self.when(text)}"
+        return f"{size} · {percent(tokens + imported, model.window)} of window · {self.when(text)}"
 
 
 def standings(project: Project, path: Path) -> list[Standing]:

@@ -1,7 +1,7 @@
 """An edit to a project's files, and what it does to each agent."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from lsp_server.agents.agent import Loadout
@@ -14,8 +14,9 @@ from lsp_server.wording import plural
 class Change:
     what: str
     texts: Mapping[Path, str]  # whole new texts, by path with links followed
-    deleted: tuple[Path, ...] = ()  # those of `texts`, all blank, whose files go
-    savings: Mapping[str, int] = field(default_factory=dict)  # tokens on every request, by agent name
+    deleted: tuple[Path, ...]  # those of `texts`, all blank, whose files go
+    savings: Mapping[str, int]  # tokens on every request, by agent name
+    after: Project
 
     @property
     def title(self) -> str:
@@ -34,7 +35,7 @@ def priced(project: Project, what: str, texts: Mapping[Path, str], *, deleted: t
         return None
     after = project.changed(texts)
     savings = {a.name: fixed_tokens(project.loadout(a)) - fixed_tokens(after.loadout(a)) for a in project.agents}
-    return Change(what, texts, deleted, savings)
+    return Change(what, texts, deleted, savings, after)
 
 
 def is_editable(project: Project, path: Path) -> bool:
@@ -76,5 +77,5 @@ def views(project: Project) -> list[Loadout]:
 
 
 def loses_words(project: Project, change: Change) -> bool:
-    after = project.changed(change.texts)
+    after = change.after
     return any(not sent_words(view) <= sent_words(after.started_in(view.agent, view.folder)) for view in views(project))

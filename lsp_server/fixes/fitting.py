@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from lsp_server.agents.agent import Loadout
+from lsp_server import limits
+from lsp_server.agents.agent import Agent, Loadout
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import MEMORY_FILES, Source
 from lsp_server.files.costs import with_imports
@@ -21,7 +22,7 @@ from lsp_server.wording import plural
 _TIE = re.compile(r"\]\(#|\b(?:above|below|earlier|previous section|next section)\b", re.IGNORECASE)
 _EVERY_TASK = re.compile(r"\b(?:build|test|commands|prohibit|never|must|rules|security)", re.IGNORECASE)
 _POINTER_BYTES = 250  # about what a pointer and a skill's header put back
-_MOST_STEPS, _MOST_TRIES = 100, 8
+_MOST_TRIES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,6 @@ class Plan:
 
 
 class _Excess(NamedTuple):
-    key: tuple[str, Path | None]  # the agent, and where it starts; None for its budget
     amount: int
     words: str
     sources: list[Source]
@@ -46,38 +46,46 @@ class _Candidate(NamedTuple):
     make: Callable[[], Change | None]
 
 
+_Goal = Callable[[Project], _Excess | None]
+
+
 def fit(project: Project) -> Plan:
+    # Budgets come first: meeting one often ends a cut as well. A move only shrinks files, so no new cut appears.
+    goals: list[_Goal] = [functools.partial(_over_budget, name) for name in project.settings.budget]
+    goals += [functools.partial(_cut_off, view.agent, view.folder) for view in views(project)]
+    goals = [goal for goal in goals if goal(project)]
     steps: list[Change] = []
-    texts: dict[Path, str] = {}
-    now, stuck = project, set()
-    while len(steps) < _MOST_STEPS and (excess := next((e for e in _excesses(now) if e.key not in stuck), None)):
-        if step := _best_step(now, excess):
+    now = project
+    for goal in goals:
+        while len(steps) < limits.PLAN_STEPS and (step := _best_step(now, goal)):
             steps.append(step)
-            texts |= step.texts
-            now = now.changed(step.texts)
-        else:
-            stuck.add(excess.key)
+            now = step.after
+    texts = {path: text for step in steps for path, text in step.texts.items()}
     change = priced(project, f"Fit the budget: move {plural(len(steps), 'section')} out of every request", texts)
-    return Plan(tuple(steps), change, tuple(dict.fromkeys(excess.words for excess in _excesses(now))))
+    return Plan(tuple(steps), change, tuple(dict.fromkeys(excess.words for goal in goals if (excess := goal(now)))))
 
 
-def _excesses(project: Project) -> Iterator[_Excess]:
-    """Budgets come first: meeting one often ends a cut as well."""
-    for name, budget in project.settings.budget.items():
-        loadout = project.loadout(AGENTS[name])
-        if (over := project.own_tokens(loadout) - budget) > 0:
-            words = f"{loadout.agent.name} is {over:,} tokens over its budget"
-            yield _Excess((name, None), over, words, project.own_sources(loadout), loadout.model.count, loadout)
-    for view in views(project):
-        cut = [s for s in view.walk() if s.cut_at is not None and s.real and is_editable(project, s.real)]
-        if lost := sum(_bytes(f.at_stake) for source in cut for f in source.findings if f.code == "truncated"):
-            capped = (s for top in view.sources if top.room_bytes is not None for s in top.walk() if s.is_sent)
-            words = f"{view.agent.name} loses {lost:,} bytes of {project.name(cut[0].real or view.folder)}"
-            yield _Excess((view.agent.id, view.folder), lost, words, [*cut, *capped], _bytes, view)
+def _over_budget(name: str, project: Project) -> _Excess | None:
+    loadout = project.loadout(AGENTS[name])
+    over = project.own_tokens(loadout) - project.settings.budget[name]
+    words = f"{loadout.agent.name} is {over:,} tokens over its budget"
+    return _Excess(over, words, project.own_sources(loadout), loadout.model.count, loadout) if over > 0 else None
 
 
-def _best_step(project: Project, excess: _Excess) -> Change | None:
+def _cut_off(agent: Agent, folder: Path, project: Project) -> _Excess | None:
+    view = project.started_in(agent, folder)
+    cut = [s for s in view.walk() if s.cut_at is not None and s.real and is_editable(project, s.real)]
+    if not (lost := sum(_bytes(f.at_stake) for source in cut for f in source.findings if f.code == "truncated")):
+        return None
+    capped = (s for top in view.sources if top.room_bytes is not None for s in top.walk() if s.is_sent)
+    words = f"{agent.name} loses {lost:,} bytes of {project.name(cut[0].real or folder)}"
+    return _Excess(lost, words, [*cut, *capped], _bytes, view)
+
+
+def _best_step(project: Project, goal: _Goal) -> Change | None:
     """The smallest section that is enough; if none is, the largest. Ties to other sections count against one."""
+    if not (excess := goal(project)):
+        return None
 
     def rank(candidate: _Candidate) -> tuple[bool, float]:
         weight = 1 + min(candidate.ties, 5) / 10
@@ -88,10 +96,8 @@ def _best_step(project: Project, excess: _Excess) -> Change | None:
     for last_resort in (False, True):
         found = (c for source in files.values() for c in _candidates(project, source, excess, last_resort))
         for candidate in sorted((c for c in found if c.gain > 0), key=rank)[:_MOST_TRIES]:
-            if change := candidate.make():
-                left = next((e.amount for e in _excesses(project.changed(change.texts)) if e.key == excess.key), 0)
-                if left < excess.amount:
-                    return change
+            if (change := candidate.make()) and (not (left := goal(change.after)) or left.amount < excess.amount):
+                return change
     return None
 
 

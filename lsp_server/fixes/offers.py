@@ -76,5 +76,5 @@ def _repairs(project: Project, problem: Problem) -> Iterator[Change]:
 
     for title, path, edits in problem.repairs:
         change = priced(project, title, {path: apply_edits(project.snapshot.text(path), edits)})
-        if change and alike(project.changed(change.texts)) < alike(project):
+        if change and alike(change.after) < alike(project):
             yield change

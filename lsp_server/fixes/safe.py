@@ -23,7 +23,7 @@ def safe_fixes(project: Project) -> Iterator[Change]:
     """Each applies after the ones before it. Once all are applied, there are no more."""
     while change := next(_first(project), None):
         yield change
-        project = project.changed(change.texts)
+        project = change.after
 
 
 def safe_fixes_in(project: Project, path: Path) -> Iterator[Change]:

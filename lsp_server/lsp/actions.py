@@ -37,6 +37,8 @@ def code_actions(document: Document, params: types.CodeActionParams) -> list[typ
 def _workspace_edit(document: Document, change: "Change", *, preview: bool) -> types.WorkspaceEdit:
     view = document.view
     offered = view.capabilities.workspace and view.capabilities.workspace.workspace_edit
+    # VS Code opens such an edit with every part unticked, and ticking some would lose text. It has its own preview.
+    preview = preview and not view.settings.get("clientCommands")
     note = _PREVIEW if preview and offered and offered.change_annotation_support else None
     operations: list[_Operation] = []
     for path, text in change.texts.items():

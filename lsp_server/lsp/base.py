@@ -11,6 +11,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from lsp_server import __version__
+from lsp_server.cancelling import abandonable
 from lsp_server.errors import TareError
 from lsp_server.lsp.positions import Positions, path_of
 from lsp_server.lsp.transport import Protocol
@@ -141,7 +142,8 @@ class TareServer(LanguageServer):
             async def answer(params: Any) -> Any:
                 if not isinstance(params, dict | None):
                     raise TareError(f"The params of {method} must be an object.")
-                return to_json(await handler(params or {}))
+                with abandonable():
+                    return to_json(await handler(params or {}))
 
             self.feature(method)(answer)
             return handler
@@ -154,6 +156,7 @@ class TareServer(LanguageServer):
         async def answer(params: Any) -> Any:
             uri, view = params.text_document.uri, self.view()
             path = path_of(uri)
-            return path and await asyncio.to_thread(lambda: compute(view.document(uri, path), params))
+            with abandonable():
+                return path and await asyncio.to_thread(lambda: compute(view.document(uri, path), params))
 
         self.feature(method, options)(answer)

@@ -39,18 +39,9 @@ def code_lenses(document: Document, _: types.CodeLensParams) -> list[types.CodeL
     ]
     for standing in found:
         source, agent = standing.source, standing.loadout.agent
-        if (
-            source
-            and source.room_bytes is not None
-            and source.state != "lazy"
-            and (standing.is_used or source.cut_at is not None)
-        ):
-            room = (
-                f"{source.room_bytes:,} bytes left under its cap"
-                if source.cut_at is None
-                else "no room left under its cap"
-            )
-            lenses.append(lens(0, f"{agent.name}: {room}", SHOW_BREAKDOWN, uri=document.uri, agent=agent.id))
+        if source and source.room_bytes is not None and source.state == "loaded" and source.cut_at is None:
+            title = f"{agent.name}: {source.room_bytes:,} bytes left under its cap"
+            lenses.append(lens(0, title, SHOW_BREAKDOWN, uri=document.uri, agent=agent.id))
     return lenses
 
 
@@ -67,7 +58,7 @@ def inlay_hints(document: Document, params: types.InlayHintParams) -> list[types
         labels.append((span.end, "not loaded" if tokens is None else f"{short_number(tokens)} tokens"))
     start, end = map(document.positions.offset, (params.range.start, params.range.end))
     return [
-        types.InlayHint(document.positions.position(offset), label, padding_left=True)
+        types.InlayHint(document.positions.position(offset), f" {label}", padding_left=True)
         for offset, label in sorted(labels)
         if start <= offset <= end
     ]

@@ -9,6 +9,7 @@ from lsp_server.files.breakdown import import_costs
 from lsp_server.files.standing import standings
 from lsp_server.lsp.base import Document
 from lsp_server.markdown.spans import Span, line_span
+from lsp_server.workspace.disk import SKIPPED_FOLDERS
 
 _TYPED = re.compile(r"(?<![A-Za-z0-9\\`])@((?:\\ |[^\s@])*)$")
 _TOP = types.Range(types.Position(0, 0), types.Position(0, 0))
@@ -36,7 +37,7 @@ def completions(document: Document, params: types.CompletionParams) -> list[type
     place = document.positions.range(Span(offset - len(begun), offset))
     items = []
     for name in snapshot.names(folder):
-        if name not in (".git", "node_modules") and folder / name != document.path:
+        if name not in SKIPPED_FOLDERS and folder / name != document.path:
             is_folder = snapshot.is_folder(folder / name)
             kind = types.CompletionItemKind.Folder if is_folder else types.CompletionItemKind.File
             edit = types.TextEdit(place, name.replace(" ", "\\ ") + "/" * is_folder)

@@ -49,7 +49,8 @@ class Mention(NamedTuple):
 class _Part(NamedTuple):
     blocks: tuple[Block, ...]
     top_blocks: dict[str, list[Block]]
-    mentions: tuple[Mention, ...]
+    text: str  # empty if it has no `@`
+    runs: list[tuple[Context, int, int]]
     closed: bool  # a heading after it is a heading, not the inside of a fence or comment
 
 
@@ -61,14 +62,10 @@ def top_blocks(text: str, kind: str) -> list[Block]:
     return [_moved(block, offset) for offset, part in _parts(text) for block in part.top_blocks.get(kind, ())]
 
 
-def mentions(text: str) -> list[Mention]:
-    if "@" not in text:
-        return []
-    return [
-        Mention(at + offset, context, Span(run.start + offset, run.end + offset))
-        for offset, part in _parts(text)
-        for at, context, run in part.mentions
-    ]
+def mentions(text: str) -> Iterator[Mention]:
+    for offset, part in _parts(text) if "@" in text else ():
+        for at, context, run in _mentions(part.text, part.runs) if part.text else ():
+            yield Mention(at + offset, context, Span(run.start + offset, run.end + offset))
 
 
 def block_comments(text: str) -> list[Span]:
@@ -136,7 +133,7 @@ def _parse(text: str, is_last: bool) -> _Part:
     for block in found:
         if not block.depth:
             top.setdefault(block.kind, []).append(block)
-    return _Part(tuple(found), top, tuple(_mentions(text, runs)), closed)
+    return _Part(tuple(found), top, text * ("@" in text), runs, closed)
 
 
 _parse_cached = functools.lru_cache(maxsize=1024)(_parse)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from lsp_server import limits
+from lsp_server.workspace.disk import SKIPPED_FOLDERS
 from lsp_server.workspace.snapshot import Snapshot
 
 # Where a pattern matches from. As in .gitignore: one with no folder in it at any depth, and in any letter case.
@@ -24,14 +25,12 @@ class Globs:
     anchor: Anchor = "base"
 
     def matches(self, path: Path) -> bool:
-        if self.base and not path.is_relative_to(self.base):
+        if not self.patterns or (self.base and not path.is_relative_to(self.base)):
             return False
         return self.match_any([(path.relative_to(self.base) if self.base else path).as_posix()])
 
     def match_any(self, paths: Iterable[str]) -> bool:
         """`paths` are relative to the base."""
-        if not self.patterns:
-            return False
         wanted, unwanted = _compile(self.patterns, self.anchor)
         found = filter(wanted.match, paths)
         if self.anchor == "gitignore":  # where a `!` cannot take a file out of a folder that matches
@@ -49,22 +48,20 @@ def split_patterns(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, items))
 
 
-def find_files(snapshot: Snapshot, folder: Path, *, depth: int = 64, dot_folders: bool = True) -> Iterator[Path]:
+def find_files(snapshot: Snapshot, folder: Path, *, depth: int = 64) -> list[Path]:
     """Whatever is no folder below `folder`, in name order. Links are followed, each folder once."""
     seen: set[Path] = set()
 
-    def visit(folder: Path, depth: int) -> Iterator[Path]:
-        if not snapshot.is_folder(folder) or snapshot.real(folder) in seen or len(seen) >= limits.LISTED_FOLDERS:
-            return
-        seen.add(snapshot.real(folder))
-        for name in snapshot.names(folder):
-            path = folder / name
-            if snapshot.is_there(path):
-                yield path
-            elif depth and name not in (".git", "node_modules") and (dot_folders or not name.startswith(".")):
-                yield from visit(path, depth - 1)
+    def visit(snapshot: Snapshot, folder: Path, depth: int) -> Iterator[Path]:
+        if snapshot.is_folder(folder) and snapshot.real(folder) not in seen and len(seen) < limits.LISTED_FOLDERS:
+            seen.add(snapshot.real(folder))
+            for name in snapshot.names(folder):
+                if snapshot.is_there(path := folder / name):
+                    yield path
+                elif depth and name not in SKIPPED_FOLDERS:
+                    yield from visit(snapshot, path, depth - 1)
 
-    return visit(folder, depth)
+    return snapshot.derive(("files", folder, depth), lambda snapshot: list(visit(snapshot, folder, depth)))
 
 
 def expand(snapshot: Snapshot, folder: Path, pattern: str) -> list[Path]:

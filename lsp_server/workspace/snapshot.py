@@ -5,11 +5,12 @@ from __future__ import annotations
 import codecs
 import copy
 import os
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from lsp_server import limits
+from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.workspace.disk import Disk, FileKind, FileSystem, Tree
 
 T = TypeVar("T")
@@ -45,8 +46,9 @@ class Snapshot:
         self.reals: dict[Path, Path] = {}
         self.contents: dict[Path, File] = {}
         self.trees: dict[tuple[Path, tuple[str, ...], bool], Tree] = {}
-        self._derived: dict[Hashable, tuple[Any, set[Path]]] = {}
-        self._reads: set[Path] = set()
+        self._derived: dict[Hashable, tuple[Any, set[Path | str]]] = {}
+        self._reads: set[Path | str] = set()  # files and folders that were read, and names that were missed
+        self._buffer_folders = _folders_of(self.buffers)
 
     @classmethod
     def of_machine(cls, buffers: Mapping[Path, str] | None = None) -> Snapshot:
@@ -60,11 +62,20 @@ class Snapshot:
     def changed(self, texts: Mapping[Path, str]) -> Snapshot:
         """The same files with some texts replaced. Only the results that read those are forgotten."""
         texts = {self.real(path): text for path, text in texts.items()}
-        if not all(map(self.is_file, texts)):  # a new file may change any result
-            return self.reread({**self.buffers, **texts})
         new = copy.copy(self)
         new.buffers = {**self.buffers, **texts}
-        new._derived = {key: kept for key, kept in self._derived.copy().items() if kept[1].isdisjoint(texts)}
+        stale: set[Path | str] = {*texts}
+        if created := [path for path in texts if not self.is_file(path)]:
+            # Links give a file many paths, so whatever was missed under one of the new names is looked for again.
+            made = [place for path in created for place in (path, *path.parents) if self.kind(place) == "missing"]
+            stale.update(place.name for place in made)
+            stale.update(place.parent for place in made)
+            new._buffer_folders = _folders_of(new.buffers)
+            new.kinds = {path: kind for path, kind in self.kinds.copy().items() if kind != "missing"}
+            new.listings = {
+                f: names for f, names in self.listings.copy().items() if names and self.real(f) not in stale
+            }
+        new._derived = {key: kept for key, kept in self._derived.copy().items() if kept[1].isdisjoint(stale)}
         return new
 
     def reread(self, buffers: Mapping[Path, str] | None = None, *, walk_again: bool = False) -> Snapshot:
@@ -77,6 +88,7 @@ class Snapshot:
     def derive(self, key: Hashable, compute: Callable[[Snapshot], T]) -> T:
         """`compute(snapshot)`, remembered until a file that it read changes."""
         if (kept := self._derived.get(key)) is None:
+            stop_if_abandoned()
             view = copy.copy(self)
             view._reads = set()
             kept = self._derived[key] = compute(view), view._reads
@@ -92,6 +104,8 @@ class Snapshot:
             elif self.hides(path):
                 kind = "missing"
             self.kinds[path] = kind
+        if kind == "missing":
+            self._reads.add(path.name)
         return kind
 
     def hides(self, path: Path) -> bool:
@@ -118,8 +132,7 @@ class Snapshot:
         if (names := self.listings.get(folder)) is None:
             names = []
             if self.is_folder(folder):
-                real = self.real(folder)
-                names = [path.parts[len(real.parts)] for path in self.buffers if real in path.parents]
+                names = [*self._buffer_folders.get(self.real(folder), ())]
                 try:
                     names += self.system.names(folder)
                 except PermissionError:
@@ -127,6 +140,7 @@ class Snapshot:
                 except OSError:  # only in buffers so far, or gone meanwhile
                     pass
             names = self.listings[folder] = sorted(set(names))
+        self._reads.add(self.real(folder) if self.is_folder(folder) else folder.name)
         return names
 
     def file(self, path: Path, most_bytes: int = limits.TEXT_BYTES) -> File:
@@ -136,7 +150,8 @@ class Snapshot:
             file = self.contents[real] = self._read(real, most_bytes)
         if (text := self.buffers.get(real)) is None or text == file.text:
             return file
-        return File(text, file.bom) if len(text) <= most_bytes else _too_large(most_bytes)
+        lines = text.count("\n") if len(text) > limits.TEXT_LINES else 0
+        return _too_large(len(text), lines, most_bytes) or File(text, file.bom)
 
     def text(self, path: Path) -> str:
         return self.file(path).text
@@ -151,10 +166,10 @@ class Snapshot:
         return [path for path in self.tree(root).paths if self.system.kind(root / path) == "file"]
 
     def _unsaved_kind(self, path: Path) -> FileKind:
-        unsaved = [buffer for buffer in self.buffers if path.name in buffer.parts]
-        if unsaved and self.real(path) in unsaved:
-            return "file"
-        return "folder" if any(self.real(path) in buffer.parents for buffer in unsaved) else "missing"
+        if not any(path.name in names for names in self._buffer_folders.values()):
+            return "missing"
+        real = self.real(path)
+        return "file" if real in self.buffers else "folder" if real in self._buffer_folders else "missing"
 
     def _read(self, path: Path, most_bytes: int) -> File:
         if (kind := self.kind(path)) != "file":
@@ -165,8 +180,8 @@ class Snapshot:
             return File()
         except OSError as error:
             return File(fault=(error.strerror or "reading failed").lower())
-        if len(data) > most_bytes:
-            return _too_large(most_bytes)
+        if refusal := _too_large(len(data), data.count(b"\n"), most_bytes):
+            return refusal
         try:
             return File(data.decode("utf-8-sig"), data.startswith(codecs.BOM_UTF8))
         except UnicodeDecodeError:  # agents send such a file with replacement characters, so it still has a cost
@@ -174,5 +189,19 @@ class Snapshot:
             return File(text, fault="it is not UTF-8, so its text arrives garbled", fault_at=text.index("\ufffd"))
 
 
-def _too_large(most_bytes: int) -> File:
-    return File(fault=f"it is over Tare's limit of {most_bytes // limits.MIB} MiB")
+def _folders_of(paths: Iterable[Path]) -> dict[Path, set[str]]:
+    """Each folder on the way to one of `paths`, with the names that lead on."""
+    folders: dict[Path, set[str]] = {}
+    for path in paths:
+        while path.name and path.name not in (names := folders.setdefault(path.parent, set())):
+            names.add(path.name)
+            path = path.parent
+    return folders
+
+
+def _too_large(size: int, lines: int, most_bytes: int) -> File | None:
+    if size > most_bytes:
+        return File(fault=f"it is over Tare's limit of {most_bytes // limits.MIB} MiB")
+    if lines > limits.TEXT_LINES and most_bytes == limits.TEXT_BYTES:
+        return File(fault=f"it is over Tare's limit of {limits.TEXT_LINES:,} lines")
+    return None

@@ -8,7 +8,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[2] / "lsp_server"
 # A part may import from the rows above its own.
 LAYERS = [
-    "__init__ errors limits codes",
+    "__init__ errors limits codes cancelling",
     "folders wire wording",
     "markdown tokens",
     "workspace",

@@ -63,9 +63,10 @@ texts = st.lists(st.sampled_from(BITS), max_size=30).map("".join)
 def test_parsing_by_section_finds_what_parsing_the_whole_does(text):
     start = body_start(text)
     whole = outline._parse(text[start:], True)
+    signs = list(outline._mentions(whole.text, whole.runs))
     assert [(b.kind, b.start - start) for b in outline.blocks(text)] == [(b.kind, b.start) for b in whole.blocks]
-    assert [(m.at - start, m.context) for m in outline.mentions(text)] == [(m.at, m.context) for m in whole.mentions]
-    assert [m.at for m in whole.mentions] == [at for at, sign in enumerate(text[start:]) if sign == "@"]
+    assert [(m.at - start, m.context) for m in outline.mentions(text)] == [(m.at, m.context) for m in signs]
+    assert [m.at for m in signs] == [at for at, sign in enumerate(text[start:]) if sign == "@"]
 
 
 @given(texts, st.sampled_from(["utf-8", "utf-16", "utf-32"]))

@@ -33,7 +33,7 @@ def test_lenses_say_cost_share_and_when_for_each_agent(make_repo, home):
     exact = tare_json("count", repo / "AGENTS.md", "--model", "gpt-5.5", home=home)["files"][0]["tokens"]
     with Editor(repo, home, {"agents": ["claude", "codex"]}) as editor:
         titles = {
-            name: [re.sub(r"\d+ tokens · [\d.]+%", "N", title) for title in editor.titles(repo / name)]
+            name: [re.sub(r"\d+ tokens · <?[\d.]+% of window", "N", title) for title in editor.titles(repo / name)]
             for name in files
         }
         assert tokens(editor.titles(repo / "AGENTS.md")[1]) == exact

@@ -9,9 +9,10 @@ from typing import Any
 from lsp_server.agents.mechanisms.caps import cap_index
 from lsp_server.agents.mechanisms.grammar import Grammar
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_header, read_markdown, read_skills
+from lsp_server.agents.mechanisms.listings import Listing, entry_with_tools
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
-from lsp_server.agents.sources import Kind, Scope, Source
+from lsp_server.agents.sources import Kind, Roots, Scope, Source
 from lsp_server.agents.start import Start
 from lsp_server.markdown.front_matter import SPECIAL, Dialect, yaml_line
 from lsp_server.workspace.config import dig, string, strings, table
@@ -139,10 +140,19 @@ def plugin_sources(start: Start, config: Path, settings: Settings, kind: Kind) -
         yield from (replace(source, name=f"{name}:{source.name}") for source in found)
 
 
-def denied_agent(settings: Settings) -> Callable[[Source], str]:
+def custom_agents(start: Start, roots: Roots, config: Path, settings: Settings, *, settings_file: str) -> list[Source]:
+    """Of two with one name, the one in the earlier root is listed."""
+    found = [agent for root, scope in roots for agent in read_markdown(start, root / "agents", "agent", scope, AGENTS)]
     denied = strings(settings, "permissions", "deny")
-    return lambda source: (
-        "permissions.deny names it" * any(f"{tool}({source.name})" in denied for tool in ("Agent", "Task"))
+
+    def denial(agent: Source) -> str:
+        return "permissions.deny names it" * any(f"{tool}({agent.name})" in denied for tool in ("Agent", "Task"))
+
+    return (
+        Listing.of(start, [*found, *plugin_sources(start, config, settings, "agent")], entry_with_tools)
+        .first_wins()
+        .hiding(denial)
+        .entries(switch=f'"Agent({{name}})" under permissions.deny in {settings_file}')
     )
 
 

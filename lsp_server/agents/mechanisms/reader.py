@@ -24,6 +24,7 @@ class _Top:
     seen: set[Path]
     imports_left: int = limits.IMPORTS
     chars_left: int = limits.IMPORTED_CHARS
+    is_reported: bool = False  # that one of the two ran out
 
 
 @dataclass
@@ -130,19 +131,14 @@ class Reader:
         path = trail[-1] if grammar.from_link_target else path
         # In source code and data an `@` is a decorator or a package, and no one's attempt at an import.
         is_prose = len(trail) == 1 or path.suffix in (".md", ".mdc", ".mdx", ".markdown", ".txt")
-        for mention in mentions(text):
-            if mention.context not in grammar.contexts:
+        is_flooded = len(text) > limits.AT_SIGNS and text.count("@") > limits.AT_SIGNS
+        for mention in mentions(text) if top.imports_left >= 0 else ():
+            if mention.context not in grammar.contexts and not is_flooded:
                 continue
-            if top.imports_left < 0:
-                break
             top.imports_left -= 1
             if top.imports_left < 0 or top.chars_left < 0:
-                top.imports_left = -1
-                cause = (
-                    f"imports pass Tare's limit of {limits.IMPORTS:,} or {limits.IMPORTED_CHARS // limits.MIB} MiB here"
-                )
-                span = line_span(text, mention.at)
-                findings.append(Finding("unreadable", path, span, "Not counted in full for", cause, "Import less"))
+                findings += [_too_many_imports(path, line_span(text, mention.at))] * (not top.is_reported)
+                top.imports_left, top.is_reported = -1, True
                 break
             span, name = grammar.read(text, mention) or (Span(0, 0), "")
             target = self.start.path(
@@ -182,6 +178,11 @@ def unreadable(path: Path, file: File) -> tuple[Finding, ...]:
         return ()
     remedy = "Save it as UTF-8" if file.text else "Replace it with a readable text file within the limits"
     return (Finding("unreadable", path, line_span(file.text, file.fault_at), "Unreadable for", file.fault, remedy),)
+
+
+def _too_many_imports(path: Path, span: Span) -> Finding:
+    cause = f"imports pass Tare's limit of {limits.IMPORTS:,} @ signs or {limits.IMPORTED_CHARS // limits.MIB} MiB here"
+    return Finding("unreadable", path, span, "Not counted in full for", cause, "Import less")
 
 
 def _interleaved(text: str, kept: list[Span], imports: list[tuple[Span, Source]]) -> tuple[Piece | Source, ...]:

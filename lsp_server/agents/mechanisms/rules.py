@@ -54,7 +54,7 @@ def read_rules(
     """The rules below `folder`, whose globs count from `base`."""
     snapshot = reader.start.snapshot
     for path in find_files(snapshot, reader.start.searched(folder), depth=form.depth):
-        if path.relative_to(folder).parts[0] in form.skips:
+        if path.parts[len(folder.parts)] in form.skips:
             continue
         if path.name.endswith(form.suffixes):
             for source in reader.read([path], scope, kind="rule", boundary=boundary):
@@ -74,36 +74,44 @@ def _activated(reader: Reader, source: Source, path: Path, form: RuleFormat, bas
             return _activated(reader, part, part.path, form, base)
         return part
 
-    source = replace(source, parts=tuple(map(judged, source.parts)))
-    text = reader.start.snapshot.text(path)
+    # Every starting folder meets the same rules, so each is interpreted once.
+    activation, description, entry, findings = reader.start.snapshot.derive(
+        ("rule", path, base, form), lambda snapshot: _interpret(snapshot.text(path), path, form, base)
+    )
+    globs = Globs(activation.patterns, base, form.anchor) if activation.mode == "on match" else None
+    source = replace(
+        source,
+        parts=tuple(map(judged, source.parts)),
+        description=description,
+        globs=globs,
+        uncertain=bool(activation.uncertain),
+        reason=activation.uncertain,
+        findings=source.findings + findings * (source.kind == "rule"),
+    )
+    if activation.mode == "always" or (globs and any(map(globs.matches, reader.start.read))):
+        return source
+    if activation.mode in ("manual", "off"):
+        asked = "it is loaded only when asked for by name" if activation.mode == "manual" else "it is switched off"
+        return source.withheld("ignored", activation.fault or asked)
+    waits = f"a file that matches {listed(globs.patterns, most=3)} is read" if globs else "the model asks for it"
+    waits += f" ({activation.uncertain})" * bool(activation.uncertain)
+    if form.indexes_scoped or not globs:
+        return replace(source, state="listed", parts=(Piece(entry),), wrapper_text="", wrapper_tokens=0, reason=waits)
+    return replace(source, state="lazy", reason=waits) if form.imports_at_start else source.withheld("lazy", waits)
+
+
+def _interpret(text: str, path: Path, form: RuleFormat, base: Path) -> tuple[Activation, str, str, tuple[Finding, ...]]:
+    """When it loads, its description, its line in an index, and what is wrong with it."""
     header = front_matter(text)
     fields = header.fields(form.dialect) if header and not header.displaced else {}
-    activation = form.activate(fields or {})
-    description = string(fields, "description")
-    source = replace(source, description=description, uncertain=bool(activation.uncertain), reason=activation.uncertain)
-    if header and source.kind == "rule":
-        source = source.noting(*_faults(path, text, header, fields, activation, form))
-    entry = (Piece(f"- {' '.join(filter(None, [short_path(path, base), *activation.patterns]))}: {description}\n"),)
-    index = replace(source, state="listed", parts=entry, wrapper_text="", wrapper_tokens=0)
-    match activation.mode:
-        case "always":
-            return source
-        case "described":
-            return replace(index, reason="the model asks for it")
-        case "manual" | "off":
-            asked = "it is loaded only when asked for by name" if activation.mode == "manual" else "it is switched off"
-            return source.withheld("ignored", activation.fault or asked)
-    globs = Globs(activation.patterns, base, form.anchor)
-    waits = f"a file that matches {listed(globs.patterns, most=3)} is read"
-    waits += f" ({activation.uncertain})" * bool(activation.uncertain)
-    if not any(map(globs.matches, reader.start.read)):
-        if form.indexes_scoped:
-            source = replace(index, reason=waits)
-        else:
-            source = (
-                replace(source, state="lazy", reason=waits) if form.imports_at_start else source.withheld("lazy", waits)
-            )
-    return replace(source, globs=globs)
+    activation, description = form.activate(fields or {}), string(fields, "description")
+    entry = f"- {' '.join([short_path(path, base), *activation.patterns])}: {description}\n"
+    return (
+        activation,
+        description,
+        entry,
+        tuple(_faults(path, text, header, fields, activation, form)) if header else (),
+    )
 
 
 def _faults(
@@ -119,20 +127,22 @@ def _faults(
     on_request = next((key for key, values in _ON_REQUEST.items() if meant.get(key) in values), None)
     meant_always = any(meant.get(key) in values for key, values in _ALWAYS.items())
     span = keys.get(key or on_request or "") or next(iter(keys.values()), header.opening)
+    always = activation.mode == "always" and (key or on_request) and not meant_always
+    misread = header.displaced or fields is None or (key and key not in fields)
+    never = activation.mode in ("manual", "described") and key and (misread or on_request in (None, "alwaysApply"))
+    if not (always or never or activation.fault):
+        return
     repairs = (_rescoped(path, text, header, form, list(patterns(meant, key))),) if key else ()
     remedy = "Scope it with " + listed(f"`{key}`" for key in parse_yaml(form.header(["src"])))
     body = text[header.end :]
-    misread = header.displaced or fields is None or (key and key not in fields)
     cause = f"`{key or on_request}` does not scope a rule for it"
     if misread:
         (cause, span), remedy = header.fault(form.dialect), "Repair the front matter"
-    if activation.mode == "always" and (key or on_request) and not meant_always:
+    if always:
         yield Finding(
             "rule-always-loaded", path, span, "Loaded on every request by", cause, remedy, body, repairs=repairs
         )
-    elif activation.fault or (
-        activation.mode in ("manual", "described") and key and (misread or on_request in (None, "alwaysApply"))
-    ):
+    else:
         cause = activation.fault or f"{cause}, so it loads only when asked for"
         yield Finding("rule-never-loaded", path, span, "Never loaded by", cause, remedy, body, repairs=repairs)
 

@@ -3,12 +3,12 @@
 import contextlib
 import hashlib
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-_SLUG_CHARS = 200  # a longer one is cut, and a hash is added
+from lsp_server.agents import start
+
 _HEAD_BYTES = 2**20
 
 
@@ -55,9 +55,9 @@ def subagent_files(path: Path) -> list[Path]:
 
 
 def _by_slug(root: Path, folder: Path, related: bool) -> Iterator[tuple[Path, bool]]:
-    slug = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", str(folder))  # by UTF-16 unit
-    is_cut = len(slug) > _SLUG_CHARS
-    for project in _glob(root, f"{slug[:_SLUG_CHARS]}*") if is_cut or related else [root / slug]:
+    slug = start.slug(folder)
+    is_cut = len(slug) > start.SLUG_CHARS
+    for project in _glob(root, f"{slug[: start.SLUG_CHARS]}*") if is_cut or related else [root / slug]:
         for path in _glob(project, "*.jsonl"):
             # `/app-old` and `/app/old` have one slug, so beyond the folder's own the file has to say.
             if project.name == slug or _is_within(_first(path, "cwd").get("cwd"), folder, related):

@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import IO, Any
 
+from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.conversation.saved.claude import ClaudeReplay
 from lsp_server.conversation.saved.codex import CodexReplay
 from lsp_server.conversation.saved.gemini import GeminiReplay
@@ -104,6 +105,7 @@ class Log:
 
     def _take(self, line: bytes, *, is_whole: bool) -> bool:
         """False for a last line that may yet be completed."""
+        stop_if_abandoned()
         record = None
         try:
             record = _record(line)
