@@ -1,6 +1,6 @@
-"""/context on long conversations: one more message against counting it all, and the memory for a 200 MB file.
+"""/context on long conversations: the memory for a 200 MB file, and one more message for benchmarks.speed.
 
-usage: python benchmarks/context.py
+usage: python -m benchmarks.context
 """
 
 import itertools
@@ -12,12 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
+from benchmarks.measuring import seconds
 from lsp_server.conversation.cost import total_cost
 from lsp_server.conversation.parsing import parse_messages
 from lsp_server.tokens.models import find_model
@@ -50,13 +49,8 @@ def record(number: int, message: dict[str, Any]) -> str:
     return json.dumps({**links, "type": message["role"], "message": {**message, "model": MODEL}}) + "\n"
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def one_more_message(folder: Path) -> None:
+def one_more_message(folder: Path) -> Iterator[tuple[str, float, float]]:
+    """For each way of asking: the seconds to count it all, and to count it again after one more message."""
     model, coming = find_model(MODEL), messages(1, 80)
     sent: list[dict[str, Any]] = []
     tokens = 0
@@ -66,10 +60,6 @@ def one_more_message(folder: Path) -> None:
     path = folder / ".claude/projects" / "".join(c if c.isalnum() else "-" for c in str(folder)) / "long.jsonl"
     path.parent.mkdir(parents=True)
     path.with_stem("short").write_text(record(0, sent[0]).replace("long", "short"))
-    print(
-        f"{tokens:,} tokens in {len(sent):,} messages\n\n"
-        "| Request | All of it | One more message | Ratio |\n|---|---|---|---|"
-    )
     for name in ("sessionId", "messages"):
         path.write_text("".join(itertools.starmap(record, enumerate(sent))))
         with Editor(folder, folder) as editor:
@@ -85,8 +75,7 @@ def one_more_message(folder: Path) -> None:
                 with path.open("a") as file:
                     file.write(record(len(sent) - 1, sent[-1]))
                 later.append(seconds(ask))
-        again = statistics.median(later)
-        print(f"| `{name}` | {whole * 1000:.0f} ms | {again * 1000:.0f} ms | {whole / again:.0f}× |")
+        yield name, whole, statistics.median(later)
 
 
 def large_file(folder: Path) -> None:
@@ -107,5 +96,3 @@ def large_file(folder: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         large_file(Path(scratch).resolve())
-        print()
-        one_more_message(Path(scratch).resolve())
