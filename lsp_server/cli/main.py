@@ -1,6 +1,7 @@
 """The `tare` command. Each command's module has `add_arguments` and `run`, and is imported only when it is used."""
 
 import argparse
+import contextlib
 import importlib
 import io
 import os
@@ -9,6 +10,7 @@ from typing import NoReturn
 
 from lsp_server import __version__
 from lsp_server.errors import TareError
+from lsp_server.tokens.counting import keeping_counts
 from lsp_server.wording import printable
 
 COMMANDS = {
@@ -61,5 +63,6 @@ def run_command(words: list[str]) -> int:
     if not named:
         parser.add_argument("--version", action="version", version=f"tare {__version__}")
     command.add_arguments(parser)
-    status: int = command.run(parser.parse_intermixed_args(words[named:]))
+    with contextlib.nullcontext() if words[:1] == ["lsp"] else keeping_counts():
+        status: int = command.run(parser.parse_intermixed_args(words[named:]))
     return status

@@ -67,6 +67,9 @@ class Protocol(LanguageServerProtocol):
         self._refuse(msg_id, error)
 
     def _check_handler_result(self, future: Any) -> None:
+        # pygls keeps the future of every notification for ever, about 2 KB a keystroke.
+        for key in [key for key, kept in self._request_futures.items() if kept is future]:
+            del self._request_futures[key]
         if not future.cancelled() and (error := future.exception()):
             if isinstance(error, SystemExit):
                 raise error

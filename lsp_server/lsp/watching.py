@@ -13,7 +13,7 @@ from lsp_server.lsp.transport import log_failure
 from lsp_server.workspace.snapshot import Snapshot
 
 _MODIFIED = 2
-_BATCH_MS, _QUIET_MS = 400, 50
+_BATCH_MS, _QUIET_MS = 400, 100
 # inotify needs a watch for each folder, so there it pays to leave out the ignored ones.
 _NATIVELY_RECURSIVE = sys.platform != "linux"
 

@@ -1,11 +1,14 @@
 """Token counts. One tiktoken pass serves o200k_base and both Claude families, and is remembered chunk by chunk."""
 
+import contextlib
 import functools
 import unicodedata
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextvars import ContextVar
 
 from lsp_server.tokens import vocabulary
 from lsp_server.tokens.chunks import SHORTEST, chunks
+from lsp_server.tokens.kept import KeptCounts
 
 O200K, CLAUDE_OLD, CLAUDE_NEW = "o200k", "claude-4.6", "claude-4.7"
 WEIGHT_UNIT = 64  # a weight is in 64ths of a token
@@ -43,6 +46,7 @@ class Memo:
 # A million tokens of conversation are some 5,000 to 30,000 chunks. Whole texts are kept apart, since
 # every edit makes a new one.
 _chunks, _texts = Memo(80_000), Memo(8_000)
+_kept: ContextVar[KeptCounts | None] = ContextVar("kept", default=None)
 
 
 def count(text: str, tokenizer: str) -> int:
@@ -63,11 +67,26 @@ def count(text: str, tokenizer: str) -> int:
     return total if tokenizer == O200K else max(1, round(total / WEIGHT_UNIT))
 
 
+@contextlib.contextmanager
+def keeping_counts() -> Iterator[None]:
+    """For a short-lived process: within the block, counts come from the disk and go back there."""
+    token = _kept.set(kept := KeptCounts())
+    try:
+        yield
+        kept.save()
+    finally:
+        _kept.reset(token)
+
+
 def _count_text(text: str) -> int:
     return sum([_chunks.get(chunk, _count_chunk) for chunk in chunks(text)])
 
 
 def _count_chunk(text: str) -> int:
+    return kept.get(text, _encode) if (kept := _kept.get()) else _encode(text)
+
+
+def _encode(text: str) -> int:
     encode = vocabulary.encoding().encode_ordinary
     tokens = encode(text)
     # Claude composes accents before it counts, and OpenAI does not.

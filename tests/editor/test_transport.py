@@ -1,7 +1,10 @@
+import io
 import json
 
 import pytest
+from pygls.io_ import StdoutWriter
 
+from lsp_server.lsp.server import create_server
 from tests.support.driver import Editor
 
 
@@ -56,3 +59,12 @@ def test_shutdown_and_exit(make_repo, home):
             editor.lenses(path)
         editor.notify("exit", None)
         assert editor.process.wait(10) == 0
+
+
+def test_notifications_leave_nothing_behind(tmp_path):
+    server, uri = create_server(), (tmp_path / "AGENTS.md").as_uri()
+    server.protocol.set_writer(StdoutWriter(io.BytesIO()))
+    server.protocol.receive({"id": 1, "method": "initialize", "params": {"capabilities": {}}})
+    document = {"uri": uri, "languageId": "markdown", "version": 1, "text": "a"}
+    server.protocol.receive({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+    assert (list(server.buffers), server.protocol._request_futures) == ([uri], {})

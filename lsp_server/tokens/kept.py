@@ -1,0 +1,52 @@
+"""Counts kept on disk by a hash of their text, so that a command on unchanged text never loads the vocabulary."""
+
+import contextlib
+import functools
+import hashlib
+import itertools
+from collections.abc import Callable
+
+from lsp_server import __version__
+from lsp_server.folders import cache_folder, write_atomically
+from lsp_server.tokens.vocabulary import WEIGHTS
+
+_KEY_BYTES, _VALUE_BYTES = 12, 12
+_MOST = 8_000  # entries, the newest last
+_MOST_ASKED = 2_000  # in one run: past this it is a conversation, which is not worth keeping
+
+
+class KeptCounts:
+    """A damaged file counts as empty, and of two processes the last to finish wins."""
+
+    def __init__(self) -> None:
+        self._asked, self._is_changed = 0, False
+
+    def get(self, text: str, count: Callable[[str], int]) -> int:
+        self._asked += 1
+        if self._asked > _MOST_ASKED:
+            return count(text)
+        key = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=_KEY_BYTES).digest()
+        self._is_changed |= key not in self._entries
+        value = self._entries[key] = self._entries.pop(key, None) or count(text).to_bytes(_VALUE_BYTES)
+        return int.from_bytes(value)
+
+    def save(self) -> None:
+        if self._is_changed and self._asked <= _MOST_ASKED:
+            body = b"".join(itertools.chain.from_iterable(list(self._entries.items())[-_MOST:]))
+            with contextlib.suppress(OSError):
+                write_atomically(cache_folder() / "counts", _seal(body) + body)
+
+    @functools.cached_property
+    def _entries(self) -> dict[bytes, bytes]:
+        with contextlib.suppress(OSError):
+            data, size = (cache_folder() / "counts").read_bytes(), _KEY_BYTES + _VALUE_BYTES
+            if data[:32] == _seal(body := data[32:]):
+                return {
+                    body[at : at + _KEY_BYTES]: body[at + _KEY_BYTES : at + size] for at in range(0, len(body), size)
+                }
+        return {}
+
+
+def _seal(body: bytes) -> bytes:
+    """Ties the file to its own bytes, and to the weights that it was counted with."""
+    return hashlib.sha256(f"{__version__} {WEIGHTS.stat().st_mtime_ns}".encode() + body).digest()
