@@ -9,7 +9,6 @@ examples:
 """
 
 import argparse
-import contextlib
 import os
 import sys
 from pathlib import Path
@@ -41,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with _progress(args.latest or args.session is not None):
+    with options.working("Measuring"):
         report = _report(args)
     form = args.format or ("grid" if sys.stdout.isatty() else "markdown")
     if form == "json":
@@ -57,21 +56,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _progress(reads_conversation: bool) -> contextlib.AbstractContextManager[object]:
-    if not reads_conversation or not sys.stderr.isatty():
-        return contextlib.nullcontext()
-    from rich.console import Console
-
-    return Console(stderr=True).status("Reading the conversation")
-
-
 def _report(args: argparse.Namespace) -> UsageReport:
     snapshot = Snapshot.of_machine()
     project = open_project(snapshot, args.folder or Path.cwd().resolve())
     read = [_read_file(path, project.folder) for path in args.read]
     choices = {"model": args.model, "window": args.window, "tokenizer": args.tokenizer, "read": read}
     if not args.latest and args.session is None:
-        return measure(project.loadout(project.agent(args.agent), **choices), snapshot)
+        return measure(project.loadout(project.agent(args.agent), nested=True, **choices), snapshot)
 
     from lsp_server.conversation.saved.reading import read_saved
     from lsp_server.usage.saved import find_saved, measure_saved

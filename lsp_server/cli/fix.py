@@ -47,8 +47,9 @@ def run(args: argparse.Namespace) -> int:
     )
     agents = tuple(dict.fromkeys([*chosen.agents, *project.agents]))
     project = replace(project, agents=agents, settings=replace(project.settings, budget=budget))
-    plan = fit(project) if args.fit or args.budget else None
-    steps = plan.steps if plan else tuple(safe_fixes(project))
+    with options.working("Trying changes"):
+        plan = fit(project) if args.fit or args.budget else None
+        steps = plan.steps if plan else tuple(safe_fixes(project))
     texts = {path: text for step in steps for path, text in step.texts.items()}
     whole = priced(project, "In all", texts)
     if whole and args.write:

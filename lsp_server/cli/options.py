@@ -1,6 +1,7 @@
 """Arguments that several commands take."""
 
 import argparse
+import contextlib
 import json
 import os
 import sys
@@ -33,6 +34,15 @@ def positive(text: str) -> int:
 
 def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def working(words: str) -> contextlib.AbstractContextManager[object]:
+    """A spinner, for a person at a terminal."""
+    if not sys.stderr.isatty():
+        return contextlib.nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(words)
 
 
 def print_json(data: Any) -> None:

@@ -21,6 +21,8 @@ from lsp_server.project import Project
 from lsp_server.wording import listed, short_number
 
 _PAUSE_SECONDS = 0.02  # lets the request for lenses that follows an edit go first
+_SLOW_SECONDS = 1.0
+_Analysis = tuple[dict[str, list[types.Diagnostic]], set[str]]  # by URI; and what is wrong in the settings
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -40,7 +42,7 @@ async def keep_published(server: TareServer) -> None:
                 await asyncio.sleep(_PAUSE_SECONDS)
             view = server.view()
             try:
-                found, faults = await asyncio.to_thread(_analyse, view)
+                found, faults = await _showing_progress(server, asyncio.create_task(asyncio.to_thread(_analyse, view)))
                 for uri in published.keys() | found.keys():
                     if published.get(uri) != found.get(uri):
                         params = types.PublishDiagnosticsParams(uri, found.get(uri, []))
@@ -67,7 +69,19 @@ def to_diagnostic(problem: Problem, positions: Positions) -> types.Diagnostic:
     )
 
 
-def _analyse(view: View) -> tuple[dict[str, list[types.Diagnostic]], set[str]]:
+async def _showing_progress(server: TareServer, work: asyncio.Task[_Analysis]) -> _Analysis:
+    await asyncio.wait([work], timeout=_SLOW_SECONDS)
+    window, progress, token = server.client_capabilities.window, server.work_done_progress, f"tare-{id(work)}"
+    if not work.done() and window and window.work_done_progress:
+        await progress.create_async(token)
+        progress.begin(token, types.WorkDoneProgressBegin("Tare: reading the project"))
+        await asyncio.wait([work])
+        progress.end(token, types.WorkDoneProgressEnd())
+        progress.tokens.pop(token, None)
+    return await work
+
+
+def _analyse(view: View) -> _Analysis:
     documents = [view.document(uri, buffer.path) for uri, buffer in view.buffers.items()]
     projects = {project.folder: project for project in map(view.project, view.folders)}
     costed = {path: project for project in projects.values() for path in _always_loaded(project)}

@@ -122,6 +122,10 @@ QUIET = [
         "claude",
         {"CLAUDE.md": "See @a.md. Ask @docs about it.\n@a.py", "a.md": "a", "docs/b.md": "", "a.py": "@gone.md"},
     ),
+    (
+        "claude",
+        {"CLAUDE.md": "[On @Action](a.md), @`b.md`, @ui/c.md", "package.json": '{"dependencies": {"@ui/c.md": "1"}}'},
+    ),
     ("gemini", {"GEMINI.md": "Add `@types/node`, and write to me@example.org."}),
     (
         "claude",
@@ -187,6 +191,7 @@ def test_a_comment_silences_only_its_line_and_code(make_repo):
         ("claude", "参考@docs/a.md", "@docs/a.md", "follows “考”"),
         ("claude", "@docs/my notes.md now", "@docs/my notes.md", "first space"),
         ("claude", '@"docs/my notes.md"', '@"docs/my notes.md"', "quotes"),
+        ("claude", "See @`docs/a.md`", "@`docs/a.md`", "backticks"),
         ("claude", "@规则.md", "@规则.md", "not recognised"),
         ("claude", "@docs/b.mdx", "@docs/b.mdx", ".mdx files"),
         ("claude", "@~/mine.md", "@~/mine.md", "approval"),

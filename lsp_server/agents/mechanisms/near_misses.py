@@ -12,11 +12,11 @@ from lsp_server.markdown.outline import Mention
 from lsp_server.markdown.spans import Edit, Span, line_span
 
 _WORD = re.compile(r"(?:\\ |\S){1,300}")
-_QUOTED = re.compile(r"""(["'])([^"'\r\n]{1,300})\1""")
+_QUOTED = re.compile(r"""(["'`])([^"'`\r\n]{1,300})\1""")
 _FILE_NAME_END = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}(?![A-Za-z0-9_/-]|\.[A-Za-z0-9])")
 _DOCUMENT = re.compile(r"[^/]\.(?:md|mdc|mdx|markdown|txt|rst)$|^[\w.-]+\.(?:json|ya?ml|toml)$|^(?:\.\.?|~)/.*\.\w+$")
-# Examples, and personal files that are absent on purpose.
-_NOT_MEANT = re.compile(r"path/to/|[<>{}$\[@]|\.local\.|://|^/|\.\.\.|^(?:file|filename|path)\.\w+$")
+# Examples, markup, and personal files that are absent on purpose.
+_NOT_MEANT = re.compile(r"path/to/|[<>{}$\[\]@`]|\.local\.|://|^/|\.\.\.|^(?:file|filename|path)\.\w+$")
 _PUNCTUATION = ".,;:!?)]}\"'*_`。，、；：！？）」』】”’"
 
 
@@ -84,8 +84,8 @@ def _misspelt(
         cause = f"the @ follows “{text[span.start - 1]}”, and an import needs white space before it"
     elif name.startswith("~") and not grammar.expands_home:
         cause = "~ is not expanded"
-    elif written[0] in "\"'":
-        cause = "quotes count as part of the path"
+    elif written[0] in "\"'`":
+        cause = "a path in quotes or backticks is not recognised"
     elif " " in written.replace("\\ ", "") or (" " in name and not spelling(grammar, path, target)):
         cause = "the path ends at its first space"
     elif "#" in written and not grammar.drops_fragment:
@@ -114,6 +114,8 @@ def _missing(start: Start, path: Path, text: str, at: int, word: str) -> Finding
     span, target = Span(at, at + 1 + len(name) + name.count(" ")), start.path(name, path.parent)
     if not name or _NOT_MEANT.search(name) or start.snapshot.hides(target):
         return None
+    if f'"@{name}"' in start.snapshot.text(start.root / "package.json"):
+        return None  # a package that is named like a file
     if start.snapshot.is_folder(target):
         meant = _stands_alone(text, *span)
         return not_loaded(path, span, f"{name} is a folder", "Import each file by name") if meant else None
