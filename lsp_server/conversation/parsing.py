@@ -1,5 +1,6 @@
 """Messages and tools in OpenAI's chat-completions shape or Anthropic's, read into the one model."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -24,10 +25,12 @@ _ROLES: dict[str, Role] = {
     "user": "user",
     "assistant": "assistant",
     "tool": "tool",
+    "function": "tool",  # with `function_call`, the older form of tool calls: the function's name stands for the id
 }
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "image", "document")
 _ATTACHMENTS = ("image", "image_url", "input_image", "input_audio", "file", "input_file", "document")
-_OPAQUE_KEYS = ("type", "id", "tool_use_id", "data", "signature", "cache_control")
+_OPAQUE_KEYS = ("type", "id", "tool_use_id", "data", "blob", "signature", "cache_control")
+_DATA_URL = re.compile(r"data:[\w/+.-]{1,99};base64,")
 
 
 def parse_messages(data: Any) -> Conversation:
@@ -57,10 +60,15 @@ def parse_message(raw: Any) -> Message:
         raise TareError(f"a {name} message needs content")
     content = _parse_content(raw.get("content"))
     if role == "tool":
-        result = ToolResult(_string(raw, "tool_call_id"), content.text, images=content.images)
+        call_id = _string(raw, "name" if name == "function" else "tool_call_id")
+        result = ToolResult(call_id, content.text, images=content.images)
         return Message(role, results=(result,), raw=raw)
     if raw.get("tool_calls") is not None:
         content.calls += _each(raw["tool_calls"], "tool_calls", _parse_call)
+    if raw.get("function_call") is not None:
+        function = _object(raw["function_call"], "function_call")
+        content.calls.append(_parse_call({"id": function.get("name", ""), "function": function}))
+    content.texts += _readable(raw.get("refusal"))
     if content.calls and role != "assistant":
         raise TareError(f"only the assistant calls tools, and the role is {name}")
     if content.results and role != "user":
@@ -110,7 +118,9 @@ class _Content:
         elif kind in _ATTACHMENTS:
             self.images += 1
         else:
-            self.texts += _readable(block)
+            texts = _readable(block)
+            self.texts += [text for text in texts if not _DATA_URL.match(text)]
+            self.images += sum(bool(_DATA_URL.match(text)) for text in texts)
 
 
 def _parse_content(value: Any) -> _Content:

@@ -32,7 +32,7 @@ def with_result_texts(message: Message, texts: Mapping[str, str]) -> Message:
     if results == message.results:
         return message
     raw = message.raw
-    if raw and raw["role"] == "tool":
+    if raw and raw["role"] != "user":
         raw = {**raw, "content": results[0].text}
     elif raw:
         blocks = [

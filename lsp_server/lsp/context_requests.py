@@ -75,14 +75,14 @@ def _context(project: "Project", params: ContextParams) -> Wire:
         saved = find_saved(project, params.session_id, agent=agent)
         return measure_saved(project, saved, agent=agent, model=model, window=window, auto_compact=params.auto_compact)
 
-    is_alone = agent is None and (params.messages is not None or params.tools is not None)
-    loadout = None if is_alone else project.loadout(project.agent(agent), model=model, window=window)
+    messages = params.messages
+    if params.system and isinstance(messages, list | None):  # last, so that an error still names the client's index
+        messages = [*(messages or ()), {"role": "system", "content": params.system}]
+    is_alone = agent is None and (messages is not None or params.tools is not None)
+    loadout = None if is_alone else project.loadout(project.agent(agent), model=model, window=window, nested=True)
     counted_by = loadout.model if loadout else find_model(model, window=window)
     history = None
-    if params.messages is not None:
-        messages = params.messages
-        if params.system and isinstance(messages, list):  # last, so that an error still names the client's index
-            messages = [*messages, {"role": "system", "content": params.system}]
+    if messages is not None:
         history = history_of_passed(messages, counted_by, reported=Billed.of(params.usage).total or None)
     tools = parse_tools(params.tools) if params.tools is not None else ()
     return measure(

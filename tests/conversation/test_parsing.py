@@ -120,3 +120,21 @@ def test_anything_is_either_refused_or_written_back_as_it_came(messages):
     else:
         assert write_messages(conversation) == messages
         assert cost(messages) >= 4 * len(messages)
+
+
+def test_the_older_form_of_tool_calls_is_a_call_and_its_result():
+    old = [
+        OPENAI[0],
+        {"role": "assistant", "content": None, "function_call": CALL["function"]},
+        {"role": "function", "name": "read", "content": "x = 1"},
+    ]
+    _, call, result = parse_messages(old).messages
+    assert call.calls[0].id == result.results[0].call_id
+    assert cost(old) == cost(OPENAI)
+    assert write_messages(parse_messages(old)) == old
+
+
+def test_a_refusal_is_text_and_an_unknown_attachment_is_not():
+    assert cost([{"role": "assistant", "refusal": "No."}]) == cost([{"role": "assistant", "content": "No."}])
+    video = {"type": "video_url", "video_url": {"url": f"data:video/mp4;base64,{BASE64}"}}
+    assert cost([{"role": "user", "content": [video]}]) == 4 + IMAGE_TOKENS

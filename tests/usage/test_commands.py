@@ -109,6 +109,7 @@ def test_requests(repo, home):
         assert editor.request("tare/context", {"agent": "codex", "messages": messages})["total"] == fixed["total"] + 7
         assert editor.request("tare/context", {"messages": messages, "usage": {"prompt_tokens": 90}})["total"] == 90
         assert editor.request("tare/context", {"messages": messages, "system": "Be brief"})["fixedCost"] == 6
+        assert editor.request("tare/context", {"system": "Be brief"})["total"] == 6
         for params, cause in [
             ({"messages": [7]}, r"messages\[0\]"),
             ({"window": 0}, "window"),
