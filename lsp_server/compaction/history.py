@@ -111,6 +111,8 @@ class History:
         if role == "search" or is_folder:
             self.hear("output", output.text, call.name)
         self.hear("call", "\n".join(strings_in(call.input)) if role == "search" else "\n".join(tools.paths_of(call)))
+        if role == "read" and not any(action.line for action in actions):  # whose lines these are is not known
+            self.hear("output", output.text, call.name)
         if is_folder or (role == "read" and output.refused and output.text.count("\n") < 3):
             return
         refused = role in ("edit", "write") and output.refused

@@ -10,6 +10,8 @@ from lsp_server.conversation.messages import ToolResult
 _ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _HEADER = re.compile(
     r"OBSERVATION:\n|EXECUTION RESULT of \[\w+\]:\n|Script completed\n.*\nOutput:\n\n?"
+    r"|\[\w+(?s:.{0,2000}?)\] Result:\n+(?:Command executed.*\n(?:Output:\n)?)?"
+    r"|File: `.*`\. Lines \d+ to \d+.*?```\w*\n"
     r"|(?:(?:Chunk ID|Wall time|Process|Original token|Exit code|Total output|Command|Directory).*\n)*Output:[ \n]"
     r"|\[WARNING: This file is truncated.*\n+"
     r"|\s*IMPORTANT: The file content has been truncated(?:.*\n){1,5}?--- FILE.*\n"
@@ -25,7 +27,7 @@ _EXIT_CODE = re.compile(
     r"(?:exit(?:ed with)?[ _](?:code|status)|return ?code)[\"':> =]{1,3}(-?\d{1,3})\b", re.IGNORECASE
 )
 _REFUSAL = re.compile(
-    r"\W{0,2}(?:tool_use_error|error\b|failed\b|invalid\b|could not|cannot\b|unable to|no such file|ENOENT|denied\b"
+    r"\W{0,2}(?:tool_use_error|the tool execution failed|error\b|failed\b|invalid\b|could not|cannot\b|unable to|no such file|ENOENT|denied\b"
     r"|no (?:replacement|changes|match)|found \d+ (?:matches|occurrences)|string to replace not"
     r"|the user (?:doesn't|d[ei])"
     r"|file (?:already exists|has (?:not )?been (?:read|modified|unexpectedly)|content \(\d+)|your proposed edit has"
@@ -40,6 +42,12 @@ _TROUBLE = re.compile(
 _LINT = re.compile(r"\s*(?:[A-Z]{1,4}\d{3,4} |(?:--> )?\S+:\d+:\d+)")
 _TALLY = re.compile(
     r"\b\d+ (?:passed|failed|passing|failing|errors?|tests?|problems?)\b|^OK\b|^All checks passed|^Success\b|^FAILED \("
+)
+_PAYLOAD_KEYS = ("output", "stdout", "content", "text", "result", "stderr")
+_ENVELOPE_KEY = re.compile(
+    "|".join(_PAYLOAD_KEYS)
+    + r"|error|ok|success|status|type|metadata|truncated|\w*(?:code|path|file|lines?|duration)\w*",
+    re.IGNORECASE,
 )
 _LAST_LINES = 300  # outcomes are at the end
 
@@ -99,12 +107,13 @@ class Output:
 def output_of(result: ToolResult) -> Output:
     text = result.text
     exit_code = _EXIT_CODE.search(text[-200:]) or _EXIT_CODE.search(text[:200])
-    if text.startswith(('{"output":', '{"error":')):
+    if text.startswith(('{"', '[{"')) and "\n" not in text.rstrip():
         text = _unwrapped(text)
     text = _REMINDER.sub("", _ESCAPES.sub("", text.replace("\r\n", "\n")))
     text = text.removeprefix("<untrusted_context>\n").partition("\n--- Newly Discovered Project Context ---")[0]
     if header := _HEADER.match(text):
         text = text[header.end() :]
+        text = text.rstrip().removesuffix("\n```") if "```" in header[0] else text
     lines = text.split("\n")
     while lines and _TRAILER.match(lines[-1][:400]):
         lines.pop()
@@ -112,8 +121,14 @@ def output_of(result: ToolResult) -> Output:
 
 
 def _unwrapped(text: str) -> str:
+    """Many clients send a result as one line of JSON. A value with fields that we do not know is data, and stays."""
     try:
         wrapped = json.loads(text)
     except (ValueError, RecursionError):
         return text
-    return str(wrapped["output"] if "output" in wrapped else f"Error: {wrapped['error']}")
+    parts = wrapped if isinstance(wrapped, list) else [wrapped]
+    if not all(isinstance(part, dict) and all(map(_ENVELOPE_KEY.fullmatch, part)) for part in parts):
+        return text
+    said = [part[key] for part in parts for key in _PAYLOAD_KEYS if isinstance(part.get(key), str)]
+    errors = [f"Error: {part['error']}" for part in parts if part.get("error")]
+    return "\n".join(filter(None, said + errors)) if said or errors else text

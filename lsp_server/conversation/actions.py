@@ -24,7 +24,6 @@ class Action:
 
 _HEREDOC = re.compile(r"^([^\n]*?)<<-? ?(['\"]?)(\w+)\2([^\n]*)\n(.*?)^\3\b", re.DOTALL | re.MULTILINE)
 _BLOCK_MARK = re.compile(r"^(?:[<-]{7} SEARCH\n(?::start_line.*\n-{7}\n)?|={7}\n|[>+]{7} REPLACE.*)", re.MULTILINE)
-_FILE_NAME = re.compile(r"[\w@~./\\:+-]*[./\\][\w@+-]*[A-Za-z]\w*")
 _LOOKING = {
     "cat",
     "head",
@@ -44,6 +43,7 @@ _LOOKING = {
     "xargs",
 }
 _LOOKING_WITH_GIT = {"git status", "git diff", "git log", "git show"}
+_FIRST_LINE_KEYS = ("offset", "startline", "fromline", "linestart", "viewrange", "linerange", "linenumber")
 _LONGEST_COMMAND = 2000  # characters, outside here-documents; a longer one is a program
 
 
@@ -53,8 +53,10 @@ def file_actions(call: ToolCall, role: tools.ToolRole) -> list[Action]:
         return list(_patch_actions(patch))
     paths = tools.paths_of(call)
     if role == "search":
-        return [Action("search", paths[0] if paths and _FILE_NAME.fullmatch(paths[0]) else "")]
+        return [Action("search", paths[0] if paths and tools.FILE_NAME.fullmatch(paths[0]) else "")]
     if role == "read":
+        if isinstance(files := given.get("files"), list) and len(files) == 1 and isinstance(files[0], dict):
+            given = tools.plain_keys(files[0])
         line = _first_line(given)
         whole = line is None and not given.get("limit") and not given.get("endline")
         return [Action("read", path, line=(line or 1) if len(paths) == 1 else None, whole=whole) for path in paths]
@@ -63,7 +65,10 @@ def file_actions(call: ToolCall, role: tools.ToolRole) -> list[Action]:
     content = tools.argument(given, tools.CONTENT_KEYS)
     if role == "write" and content is not None:
         return [Action("write", paths[0], new=content)]
-    parts = next((given[key] for key in ("edits", "replacements") if isinstance(given.get(key), list)), [given])
+    parts = next(
+        (given[key] for key in ("edits", "replacements", "replacementchunks") if isinstance(given.get(key), list)),
+        [given],
+    )
     edits = [edit for part in parts if isinstance(part, dict) for edit in _edits(paths[0], tools.plain_keys(part))]
     return edits or [Action("reset" if given.get("command") == "undo_edit" else "alter", paths[0])]
 
@@ -92,15 +97,15 @@ def shell_actions(command: str, folder: str = "") -> tuple[list[Action], bool]:
 
 
 def _first_line(given: Mapping[str, Any]) -> int | None:
-    value = next((given[key] for key in ("offset", "startline", "viewrange", "linenumber") if given.get(key)), "")
+    value = next((value for key, value in given.items() if value and key.startswith(_FIRST_LINE_KEYS)), "")
     number = re.search(r"\d{1,9}", str(value))
     return int(number[0]) if number else None
 
 
 def _edits(path: str, given: Mapping[str, Any]) -> Iterator[Action]:
-    old, new = tools.argument(given, tools.OLD_TEXT_KEYS), tools.argument(given, tools.NEW_TEXT_KEYS)
-    if old is not None:
-        yield Action("replace", path, old, new or "", whole=given.get("replaceall") in (True, "true"))
+    new = tools.argument(given, tools.NEW_TEXT_KEYS)
+    if change := tools.change_of(given):
+        yield Action("replace", path, *change, whole=given.get("replaceall") in (True, "true"))
     elif new is not None and re.fullmatch(r"\d{1,9}", str(given.get("insertline"))):
         yield Action("insert", path, new=new, line=int(given["insertline"]))
     elif "REPLACE" in (diff := tools.argument(given, ("diff",)) or ""):
@@ -144,7 +149,7 @@ def _pipelines(command: str) -> list[list[list[str]]]:
 
 def _pipeline_actions(pipeline: list[list[str]], heredoc: str | None, alone: bool) -> list[Action]:
     program, *words = pipeline[0]
-    paths = [word for word in words if not word.startswith("-") and _FILE_NAME.fullmatch(word)]
+    paths = [word for word in words if not word.startswith("-") and tools.FILE_NAME.fullmatch(word)]
     target = next((i for i, word in enumerate(words[:-1]) if word in (">", ">>") or program == "tee"), None)
     if target is not None and paths and program in ("cat", "echo", "printf", "tee"):
         if heredoc is None:

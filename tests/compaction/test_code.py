@@ -34,6 +34,12 @@ READS = {
         f"Script completed\nWall time 0.1\nOutput:\n\n{BEFORE}",
         input=f'tools.exec_command({{"cmd": "cat {PATH}"}})',
     ),
+    "headed": call("read_file", f"[read_file for '{PATH}'] Result:\n{BEFORE}", path=PATH),
+    "fenced": call("read_file", f"File: `{PATH}`. Lines 1 to 5 (5 lines total): ```py\n{BEFORE}\n```", filePath=PATH),
+    "listed": call("read_file", f"File: {PATH}\n" + numbered(BEFORE, " | "), files=[{"path": PATH}]),
+    "as JSON": call("fs_get", json.dumps({"ok": True, "content": BEFORE}), uri=f"file://{PATH}"),
+    "as blocks": call("mcp__fs__read", json.dumps([{"type": "text", "text": BEFORE}]), path=PATH),
+    "by a verb": call("files", numbered(BEFORE), action="show", target=PATH),
     "written": call("write_to_file", "Saved.", path=PATH, content=BEFORE),
     "here-document": call("bash", "", command=f"cat > {PATH} <<'EOF'\n{BEFORE}\nEOF"),
 }
@@ -46,6 +52,7 @@ EDITS = {
     "patch": call("apply_patch", "Success.", input=PATCH),
     "patch in a shell": call("shell", "Success.", command=["apply_patch", PATCH]),
     "blocks": call("replace_in_file", "Saved.", path=PATH, diff=BLOCKS),
+    "other words": call("fs_change", '{"ok": true}', source_file=PATH, find="0.19", replacement="0.21"),
     "read again": call("bash", "", command=f"sed -i s/19/21/ {PATH}") + call("read", AFTER, path=PATH),
 }
 
@@ -70,6 +77,8 @@ def test_the_current_text_is_shown_under_its_file(read, edit):
         "The user doesn't want to proceed with this tool use.",
         "Could not find the exact text in cart.py.",
         '{"error": "Path not in workspace"}',
+        '{"ok": false, "error": "Two places match"}',
+        "[replace_in_file for 'cart.py'] Result:\nThe tool execution failed with the following error:",
     ],
 )
 def test_an_edit_that_failed_changes_nothing_and_is_an_open_error(refusal):
@@ -142,3 +151,13 @@ def test_code_cannot_close_its_block_or_pass_for_a_section():
     again = compacted(after(call("read", text, path="/repo/README.md")) + noise(), 1200)
     assert f"````\n@@ line 1\n{text}\n````" in note_in(again)
     assert note_in(again).count("/etc/passwd (written)") == 1
+
+
+def test_a_file_of_json_on_one_line_is_not_taken_for_a_wrapper():
+    text = '{"title": "Welcome", "content": "Hello there"}'
+    assert text in section(after(call("read", text, path="/repo/page.json")), "Current code")
+
+
+def test_names_survive_a_read_of_several_files_at_once():
+    read = call("read_many_files", "--- a.py ---\nload_prices()\n--- b.py ---\nsave_cart()", paths=["a.py", "b.py"])
+    assert "load_prices save_cart" in note_in(after(read))
