@@ -8,6 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from lsp_server.cancelling import abandonable
 from lsp_server.chat import cards
 from lsp_server.chat.host import Host
 from lsp_server.chat.mcp import Connections
@@ -144,7 +145,8 @@ class Chat:
                 if self._behind or waited:
                     await self.redraw()
                 try:
-                    await run()
+                    with abandonable():
+                        await run()
                 finally:
                     self._settle()
 

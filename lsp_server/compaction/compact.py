@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from lsp_server.compaction import note
 from lsp_server.compaction.condensing import condense
 from lsp_server.compaction.focus import Focus
+from lsp_server.compaction.material import Material
 from lsp_server.compaction.steps import messages_of, steps_of
 from lsp_server.conversation.clearing import clear_old_results
 from lsp_server.conversation.cost import total_cost
 from lsp_server.conversation.messages import Conversation, Message
 from lsp_server.errors import TareError
 from lsp_server.tokens.models import Model
+from lsp_server.wording import plural
 
 MOST_CHARACTERS = 20_000_000
 MOST_MESSAGES = 50_000
@@ -39,10 +41,12 @@ def compact(
     focus: str | None = None,
     summary: str | None = None,
     fixed_tokens: int = 0,
+    material: Material | None = None,
 ) -> Compaction:
     """`budget` covers all the messages, the system's too. `fixed_tokens` is what a request costs besides them.
 
-    The result is within the budget, or else it is the conversation unchanged and the notice says why.
+    The result is within the budget, or else it is the conversation unchanged and the notice says why. `material` is
+    that of this conversation and focus, from a caller that compacts it more than once.
     """
     before = total_cost(within_limit(conversation.messages), model)
     system = tuple(message for message in conversation.messages if message.role == "system")
@@ -72,11 +76,12 @@ def compact(
         cleared = clear_old_results(paired).messages
         if total_cost(cleared, model) <= limit:
             return outcome(cleared, "Clearing old tool results was enough. Every message and call is kept.")
-    rest = [message for message in paired.messages if message.role != "system"]
-    if condensed := condense(rest, model, limit - pinned, focus=focus, summary=summary):
+    if condensed := condense(material or Material(paired.messages, focus), model, limit - pinned, summary=summary):
         notice = "Kept the user's words and the recent steps, with a hand-over note for the rest."
-        return outcome(system + condensed, notice + focus_notice(rest, focus), wrote_note=True)
-    notice = f"A budget of {limit:,} tokens is too small for even the last request. Raise it."
+        if not (wrote_note := any(map(note.is_note, condensed))):
+            notice = "Kept as much of the latest messages as fits."
+        return outcome(system + condensed, notice + focus_notice(paired.messages, focus), wrote_note=wrote_note)
+    notice = f"A budget of {plural(limit, 'token')} is too small for even the last request. Raise it."
     if pinned * 2 > limit:
         notice = (
             f"Fixed cost leaves no room: the system messages take {pinned:,} tokens, and the budget is {limit:,}. "

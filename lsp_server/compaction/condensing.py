@@ -1,22 +1,21 @@
 """Sharing a budget between the user's words, the parts of the note and the recent steps."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from lsp_server.compaction import entries, note
 from lsp_server.compaction.dialogue import Turn, dialogue, users_words
 from lsp_server.compaction.entries import Entry
-from lsp_server.compaction.excerpts import Excerpt, ranked_excerpts
+from lsp_server.compaction.excerpts import Excerpt
 from lsp_server.compaction.fitting import clip, most_that_fits
-from lsp_server.compaction.focus import Focus
-from lsp_server.compaction.names import paths_in, ranked_names, words_in
-from lsp_server.compaction.reading import history_of, is_injected, requests_in, turns_of
+from lsp_server.compaction.material import Material
+from lsp_server.compaction.names import words_in
+from lsp_server.compaction.reading import is_injected, requests_in, turns_of
 from lsp_server.compaction.recent import recent_steps
-from lsp_server.compaction.steps import Step, messages_of, steps_of
+from lsp_server.compaction.steps import Step, messages_of
 from lsp_server.conversation.cost import FRAME_TOKENS, message_cost, total_cost
 from lsp_server.conversation.messages import Message
-from lsp_server.conversation.secrets import strings_in, without_secrets
+from lsp_server.conversation.secrets import strings_in
 from lsp_server.tokens.models import Model
 
 T = TypeVar("T")
@@ -45,14 +44,13 @@ _CHARACTERS_PER_TOKEN = 3  # only to size a quote before it is counted
 
 
 def condense(
-    messages: Sequence[Message], model: Model, budget: int, *, focus: str | None = None, summary: str | None = None
+    material: Material, model: Model, budget: int, *, summary: str | None = None, mask_all: bool = False
 ) -> tuple[Message, ...]:
-    """`messages`, none of them a system message, within `budget`. Empty if that is too small for anything."""
-    steps = steps_of(messages)
-    masked = steps_of(without_secrets(messages_of(steps)))
+    """Messages within `budget`, or none if that is too small. `mask_all`: the user's words and recent steps too."""
+    steps = material.masked if mask_all else material.steps
     room = budget
     while room > 0:
-        condensed = _Draft(steps, masked, model, room).write(Focus.of(focus), summary)
+        condensed = _Draft(material, steps, model, room).write(summary)
         # Texts can cost a few tokens more once they are joined.
         if (excess := total_cost(condensed, model) - budget) <= 0:
             return condensed
@@ -63,10 +61,12 @@ def condense(
 class _Draft:
     """Parts are filled in the order of their claim, each from what is left."""
 
-    def __init__(self, steps: list[Step], masked: list[Step], model: Model, budget: int) -> None:
-        self.history, self.model, self.budget = history_of(masked), model, budget
+    def __init__(self, material: Material, steps: list[Step], model: Model, budget: int) -> None:
+        self.material, self.history, self.model, self.budget = material, material.history, model, budget
         # What an agent injects, it supplies again.
-        self.steps, self.masked = ([step for step in each if not is_injected(step.message)] for each in (steps, masked))
+        self.steps, self.masked = (
+            [step for step in each if not is_injected(step.message)] for each in (steps, material.masked)
+        )
         header = note.header(99, short=budget < _SMALL_BUDGET)
         self.left = budget - model.count(header) - FRAME_TOKENS - message_cost(note.BRIDGE, model)
         self.sections: dict[str, str] = {}
@@ -76,23 +76,22 @@ class _Draft:
         self.spoken: list[Message] = []
         self.visible = ""  # the text of the messages outside the note
 
-    def write(self, focus: Focus, summary: str | None) -> tuple[Message, ...]:
-        history = self.history
-        excerpts = ranked_excerpts(history, focus)
-        self._list(note.FOCUS, entries.on_request(history, focus, lambda _: False))
+    def write(self, summary: str | None) -> tuple[Message, ...]:
+        history, excerpts, quotes = self.history, self.material.excerpts, self.material.quotes
+        self._list(note.FOCUS, entries.on_request(history, quotes, lambda _: False))
         self._keep_recent(code_size=sum(len(excerpt.text) for excerpt, _ in excerpts) // _CHARACTERS_PER_TOKEN)
         old = len(self.steps) - len(self.recent)
         turns = turns_of(self.steps[:old], self.masked[:old])
         self._keep_requests(turns, 1)
         if len(self.turns) < len(turns) or note.LEFT_OUT in history.carried:
             self._list(note.LEFT_OUT, [Entry("Some of the user's older messages.", 0)])
-        self._list(note.FOCUS, entries.on_request(history, focus, self._shows))
+        self._list(note.FOCUS, entries.on_request(history, quotes, self._shows))
         self._list(note.CHANGED, entries.changed_files(history))
         summary = summary or "\n".join(history.carried.get(note.SUMMARY, []))
         self._keep_summary(summary, 1)
         self._keep_replies(1)
         self._keep_lists(1)
-        self._keep_code_and_names(excerpts)
+        self._keep_code_and_names()
         if self.left > self.budget // 20:
             self._list(note.CHANGED, entries.changed_files(history), 4)
             self._keep_summary(summary, 4)
@@ -158,12 +157,9 @@ class _Draft:
         self._list(note.FINDINGS, entries.findings(history, self._shows), scale)
         self._list(note.REPORTS, entries.reports(history, size(note.REPORTS), self._shows), scale)
 
-    def _keep_code_and_names(self, excerpts: list[tuple[Excerpt, float]]) -> None:
-        best = excerpts[0][1] if excerpts else 0
-        names = ranked_names(
-            self.history, ((e.names + paths_in(e.text), math.exp((worth - best) / 2)) for e, worth in excerpts)
-        )
-        code = [excerpt for excerpt, _ in excerpts if not self._shows_code(excerpt)]
+    def _keep_code_and_names(self) -> None:
+        names = self.material.names
+        code = [excerpt for excerpt, _ in self.material.excerpts if not self._shows_code(excerpt)]
 
         def keep_names(room: int) -> None:
             shown = "\n".join([self.visible, *(text for title, text in self.sections.items() if title != note.NAMES)])

@@ -28,12 +28,16 @@ def carried(history: History, title: str) -> list[Entry]:
     return _in_order(history.carried.get(title, []), start=NEVER)
 
 
-def on_request(history: History, focus: Focus, shown: Callable[[str], bool]) -> list[Entry]:
+def focus_quotes(history: History, focus: Focus) -> list[Passage]:
+    if not focus.terms:
+        return []
     earlier = [entry for title in (note.FOCUS, note.FINDINGS, note.REPORTS) for entry in history.carried.get(title, [])]
     passages = [Passage("assistant", entry, NEVER, note.FOCUS) for entry in earlier]
     passages += [passage for passage in history.passages if passage.tool != note.NAMES]
-    passages += _unwrapped_lines(history) if focus.terms else []
-    quotes = focus.quotes(passages) if focus.terms else []
+    return focus.quotes(passages + _unwrapped_lines(history))
+
+
+def on_request(history: History, quotes: list[Passage], shown: Callable[[str], bool]) -> list[Entry]:
     entries = [Entry(_attributed(quote), quote.at) for quote in quotes if not shown(quote.text)]
     texts = {entry.text for entry in entries}
     return entries + [entry for entry in carried(history, note.FOCUS) if entry.text not in texts]

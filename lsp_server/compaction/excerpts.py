@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.compaction.files import NEVER, File, Line
 from lsp_server.compaction.focus import Focus
 from lsp_server.compaction.history import History
@@ -47,6 +48,7 @@ def ranked_excerpts(history: History, focus: Focus) -> list[tuple[Excerpt, float
     focus_weights = focus.weights(wanted.values())
     ranked = []
     for pieces in files:
+        stop_if_abandoned()
         named = [
             math.log1p(math.fsum(discussed.get(name, 0) / spread[name] ** 0.5 for name in p.names)) for p in pieces
         ]
@@ -111,6 +113,7 @@ def _fade(age: int, half_life: int) -> float:
 
 def _pieces(file: File) -> Iterator[Excerpt]:
     for passage, (number, lines) in enumerate(file.passages()):
+        stop_if_abandoned()
         owners, prose = _structure(lines)
         start = 0
         while start < len(lines):

@@ -1,20 +1,37 @@
 """Making text and lists fit."""
 
-import bisect
+import itertools
 import re
 from collections.abc import Callable
+
+from lsp_server.cancelling import stop_if_abandoned
 
 GAP = " […] "
 
 
 def most_that_fits(limit: int, cost: Callable[[int], int], room: int) -> int:
-    """The largest n up to `limit` whose cost is within `room`, or 0. Doubling first keeps large n from being costed."""
-    low, high = 0, min(limit, 16)
-    while cost(high) <= room:
-        if high == limit:
-            return limit
-        low, high = high, min(limit, high * 4)
-    return low + bisect.bisect_right(range(low + 1, high), room, key=cost)
+    """The largest n up to `limit` whose cost is within `room`, or 0.
+
+    Costing is slow and grows with n, nearly in a line. So each guess is read off that line, coming from below.
+    """
+    low, low_cost, high, high_cost = 0, 0, limit + 1, None
+    guess = min(limit, 16)
+    for tries in itertools.count(1):
+        stop_if_abandoned()
+        if (found := cost(guess)) <= room:
+            low, low_cost = guess, found
+        else:
+            high, high_cost = guess, found
+        if high - low <= 1:
+            break
+        if high_cost is None:
+            guess = min(16 * low, low * room // max(1, low_cost) * 21 // 20 + 2**tries)
+        elif tries % 3:
+            guess = low + (high - low) * (room - low_cost) // max(1, high_cost - low_cost)
+        else:  # where the line misleads, halving still makes headway
+            guess = (low + high) // 2
+        guess = max(low + 1, min(guess, high - 1))
+    return low
 
 
 def clip(text: str, size: int, *, end_share: float = 0.0) -> str:

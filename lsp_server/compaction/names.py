@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.compaction.history import History, Voice
 
 _WORDS = re.compile(r"\w+", re.ASCII)
@@ -38,6 +39,7 @@ def ranked_names(history: History, code: Iterable[tuple[list[str], float]]) -> l
     worth: defaultdict[str, float] = defaultdict(float)
     listed: set[str] = set()
     for passage in history.passages:
+        stop_if_abandoned()
         text = passage.text[:_LONGEST_TEXT]
         age = 0 if passage.voice == "user" else history.now - passage.at
         for found in (identifiers_in(text), paths_in(text)):

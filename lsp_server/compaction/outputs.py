@@ -27,7 +27,8 @@ _EXIT_CODE = re.compile(
     r"(?:exit(?:ed with)?[ _](?:code|status)|return ?code)[\"':> =]{1,3}(-?\d{1,3})\b", re.IGNORECASE
 )
 _REFUSAL = re.compile(
-    r"\W{0,2}(?:tool_use_error|the tool execution failed|error\b|failed\b|invalid\b|could not|cannot\b|unable to|no such file|ENOENT|denied\b"
+    r"\W{0,2}(?:tool_use_error|the tool execution failed"
+    r"|error\b|failed\b|invalid\b|could not|cannot\b|unable to|no such file|ENOENT|denied\b"
     r"|no (?:replacement|changes|match)|found \d+ (?:matches|occurrences)|string to replace not"
     r"|the user (?:doesn't|d[ei])"
     r"|file (?:already exists|has (?:not )?been (?:read|modified|unexpectedly)|content \(\d+)|your proposed edit has"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.compaction import note
 from lsp_server.compaction.dialogue import WORK_LEFT_OUT, Turn
 from lsp_server.compaction.history import History
@@ -18,6 +19,7 @@ def history_of(steps: Sequence[Step]) -> History:
     history = History()
     covered = 0  # messages ahead whose edits an earlier note has counted already
     for step in steps:
+        stop_if_abandoned()
         message = step.message
         history.counts_edits = covered <= 0
         covered = note.covered_by(message) if note.is_note(message) else covered - len(step.messages)

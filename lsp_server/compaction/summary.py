@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import functools
 import re
 from collections.abc import Awaitable, Callable
 
@@ -9,10 +10,12 @@ from lsp_server.compaction import note
 from lsp_server.compaction.compact import Compaction, compact
 from lsp_server.compaction.condensing import SHARES, condense
 from lsp_server.compaction.fitting import clip
+from lsp_server.compaction.material import Material
+from lsp_server.compaction.steps import messages_of
 from lsp_server.compaction.transcript import transcript
 from lsp_server.conversation.cost import total_cost
-from lsp_server.conversation.messages import Conversation, Message
-from lsp_server.conversation.secrets import without_secrets
+from lsp_server.conversation.messages import Conversation
+from lsp_server.conversation.secrets import masked_text
 from lsp_server.errors import TareError
 from lsp_server.tokens.models import Model
 
@@ -41,11 +44,11 @@ async def compact_with_summary(
     window: int | None = None,
 ) -> Compaction:
     """`window` is that of the model behind `ask`, if it is not `model`."""
-
-    def compacted(summary: str | None) -> Compaction:
-        return compact(conversation, model, budget=budget, focus=focus, summary=summary, fixed_tokens=fixed_tokens)
-
-    plain = await asyncio.to_thread(compacted, None)
+    material = Material(conversation.messages, focus)
+    compacted = functools.partial(
+        compact, conversation, model, budget=budget, focus=focus, fixed_tokens=fixed_tokens, material=material
+    )
+    plain = await asyncio.to_thread(compacted)
     if ask is None or not plain.wrote_note:
         return plain
     window = window or model.window
@@ -54,27 +57,26 @@ async def compact_with_summary(
     try:
         if room < _LEAST_TOKENS:
             raise TareError("the budget leaves no room for one")
-        prompt = await asyncio.to_thread(_prompt, conversation, model, min(MOST_INPUT_TOKENS, window // 2), focus)
+        prompt = await asyncio.to_thread(_prompt, material, model, min(MOST_INPUT_TOKENS, window // 2), focus)
         summary = await _answer(ask, prompt, room)
         if (tokens := model.count(summary)) > room:
             raise TareError(f"it was too large, {tokens:,} tokens where {room:,} fit")
     except TareError as error:
         cause = str(error).rstrip(".")
         return dataclasses.replace(plain, notice=f"{plain.notice} The model's summary was not added: {cause}.")
-    result = await asyncio.to_thread(compacted, summary)
+    result = await asyncio.to_thread(compacted, summary=summary)
     return (
         dataclasses.replace(result, notice=f"{result.notice} A model added a summary.") if result.wrote_note else plain
     )
 
 
-def _prompt(conversation: Conversation, model: Model, tokens: int, focus: str | None) -> str:
-    wish = [Message("user", clip(focus, tokens // 8))] if focus else []
-    masked = without_secrets([*wish, *(message for message in conversation.messages if message.role != "system")])
-    messages, tokens = masked[len(wish) :], tokens - total_cost(wish, model)
-    session, room = transcript(messages, result_size=600), tokens
-    while model.count(session) > tokens:
-        session = transcript(condense(messages, model, room := room * 4 // 5, focus=focus))
-    ending = f"\n\nThe user asked that the summary keep this above all: {masked[0].text}" if focus else ""
+def _prompt(material: Material, model: Model, tokens: int, focus: str | None) -> str:
+    wish = masked_text(clip(focus, tokens // 8)) if focus else ""
+    ending = f"\n\nThe user asked that the summary keep this above all: {wish}" * bool(wish)
+    room = tokens = tokens - model.count(ending)
+    session = transcript(messages_of(material.masked), result_size=600)
+    while session and model.count(session) > tokens:
+        session = transcript(condense(material, model, room := room * 4 // 5, mask_all=True))
     return f"<session>\n{session}\n</session>{ending}"
 
 
@@ -87,4 +89,4 @@ async def _answer(ask: Ask, prompt: str, room: int) -> str:
     summary = re.sub(r"(?s)\A\s*<think>.*?(?:</think>|\Z)", "", answer).strip()
     if not summary:
         raise TareError("it came back empty")
-    return without_secrets([Message("assistant", summary)])[0].text
+    return masked_text(summary)

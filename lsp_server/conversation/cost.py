@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.conversation.messages import Message, ToolCall, ToolResult
 from lsp_server.tokens.models import Model
 
@@ -15,6 +16,7 @@ def total_cost(messages: Iterable[Message], model: Model) -> int:
 
 
 def message_cost(message: Message, model: Model) -> int:
+    stop_if_abandoned()
     tokens = FRAME_TOKENS + IMAGE_TOKENS * message.images
     if message.text:
         tokens += model.count(message.text)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.conversation.messages import Message, ToolCall, ToolResult, compact_json
 from lsp_server.conversation.tools import command_of, paths_of
 
@@ -68,6 +69,16 @@ def without_secrets(messages: Sequence[Message]) -> tuple[Message, ...]:
     return tuple(masked)
 
 
+def masked_text(text: str) -> str:
+    return without_secrets([Message("user", text)])[0].text
+
+
+def title_of(text: str, size: int) -> str:
+    """The start of a message, masked, as one line of at most `size` characters."""
+    words = " ".join(masked_text(text[:2000]).split())
+    return words if len(words) <= size else words[: size - 1] + "…"
+
+
 def strings_in(value: Any) -> Iterator[str]:
     waiting = [value]
     while waiting:
@@ -89,6 +100,7 @@ def _texts(message: Message) -> Iterator[str]:
 
 
 def _secrets_in(text: str) -> Iterator[str]:
+    stop_if_abandoned()
     for pattern in _BY_FORM:
         yield from pattern.findall(text)
     for body in _PRIVATE_KEY.findall(text):

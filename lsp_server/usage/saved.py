@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lsp_server.agents.agent import Loadout, McpSetup
-from lsp_server.conversation.messages import Message
 from lsp_server.conversation.saved.finding import SessionFile, find_sessions, subagent_files
 from lsp_server.conversation.saved.reading import Saved, read_saved
 from lsp_server.conversation.saved.replay import Entry
@@ -163,15 +162,14 @@ def _readable(files: Sequence[SessionFile]) -> Iterator[tuple[SessionFile, Saved
 
 
 def _summary(file: SessionFile, saved: Saved) -> SessionSummary:
-    from lsp_server.conversation.secrets import without_secrets
+    from lsp_server.conversation.secrets import title_of
 
-    words = " ".join(without_secrets([Message("user", saved.title)])[0].text.split())
     return SessionSummary(
         session_id=saved.id,
         agent=saved.agent or file.agents[0],
         path=file.path,
         updated=datetime.fromtimestamp(file.modified, UTC).isoformat(timespec="seconds"),
-        title=words if len(words) <= _TITLE_CHARS else words[: _TITLE_CHARS - 1] + "…",
+        title=title_of(saved.title, _TITLE_CHARS),
         model=saved.model,
         turns=sum(entry.author == "prompt" for entry in saved.entries),
         tokens=saved.reported,

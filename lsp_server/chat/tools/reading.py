@@ -10,6 +10,7 @@ from pathlib import Path
 import regex
 
 from lsp_server.agents.sources import MEMORY_FILES
+from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.chat.memory import memory_folder
 from lsp_server.chat.tools.tool import Job, Outcome, Scene, clipped, ready, tool
 from lsp_server.conversation.secrets import holds_keys
@@ -111,6 +112,7 @@ def _matches(scene: Scene, names: Iterator[object], pattern: "regex.Pattern[str]
     """Reads past the snapshot, which would keep every file in memory."""
     snapshot = scene.project.snapshot
     for name in map(str, names):
+        stop_if_abandoned()
         path = snapshot.system.real(scene.project.folder / name)
         if (seconds := deadline - time.monotonic()) <= 0:
             raise TimeoutError

@@ -1,0 +1,49 @@
+"""What a conversation offers to a note, whatever the budget. Finding it is most of the work, so it is done once."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+from lsp_server.compaction.entries import focus_quotes
+from lsp_server.compaction.excerpts import Excerpt, ranked_excerpts
+from lsp_server.compaction.focus import Focus
+from lsp_server.compaction.history import History, Passage
+from lsp_server.compaction.names import paths_in, ranked_names
+from lsp_server.compaction.reading import history_of
+from lsp_server.compaction.steps import Step, messages_of, steps_of
+from lsp_server.conversation.messages import Message
+from lsp_server.conversation.secrets import without_secrets
+
+
+class Material:
+    """Each part is worked out when it is first asked for. System messages are no part of it."""
+
+    def __init__(self, messages: Iterable[Message], focus: str | None) -> None:
+        self._messages, self.focus = messages, Focus.of(focus)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return steps_of([message for message in self._messages if message.role != "system"])
+
+    @cached_property
+    def masked(self) -> list[Step]:
+        """The same steps, without their secrets."""
+        return steps_of(without_secrets(messages_of(self.steps)))
+
+    @cached_property
+    def history(self) -> History:
+        return history_of(self.masked)
+
+    @cached_property
+    def excerpts(self) -> list[tuple[Excerpt, float]]:
+        return ranked_excerpts(self.history, self.focus)
+
+    @cached_property
+    def quotes(self) -> list[Passage]:
+        return focus_quotes(self.history, self.focus)
+
+    @cached_property
+    def names(self) -> list[str]:
+        best = self.excerpts[0][1] if self.excerpts else 0
+        code = ((piece.names + paths_in(piece.text), math.exp((worth - best) / 2)) for piece, worth in self.excerpts)
+        return ranked_names(self.history, code)
