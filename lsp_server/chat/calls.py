@@ -10,7 +10,7 @@ from lsp_server.chat.prompt import Prompt
 from lsp_server.chat.tools.tool import Job, Outcome, Scene, clipped
 from lsp_server.chat.transcript import Entry
 from lsp_server.conversation.messages import Message, ToolCall, ToolResult
-from lsp_server.conversation.secrets import without_secrets
+from lsp_server.conversation.secrets import masked_text, without_secrets
 from lsp_server.errors import TareError
 from lsp_server.wording import printable
 
@@ -22,8 +22,12 @@ async def carry_out(chat: Chat, prompt: Prompt, call: ToolCall) -> str:
     entry, job = Entry(cards.new_id(), "tool", status="running", title=printable(call.name[:80])), None
 
     def masked(text: str) -> str:
-        text = without_secrets([Message("tool", text)])[0].text
-        return prompt.setup.endpoint.without_key(text) if prompt.setup.endpoint else text
+        return prompt.setup.without_key(masked_text(text))
+
+    def masked_result(text: str) -> str:
+        """The call tells whether every value is a secret, as in `.env`."""
+        step = (Message("assistant", calls=(call,)), Message("tool", results=(ToolResult(call.id, text),)))
+        return prompt.setup.without_key(without_secrets(step)[1].results[0].text)
 
     try:
         job = await asyncio.to_thread(_prepare, chat, prompt, call)
@@ -39,7 +43,7 @@ async def carry_out(chat: Chat, prompt: Prompt, call: ToolCall) -> str:
     except (TareError, OSError) as error:
         outcome = Outcome(str(error), failed=True)
 
-    text = await asyncio.to_thread(masked, outcome.text)
+    text = await asyncio.to_thread(masked_result, outcome.text)
     if entry.status == "running":
         shown = "" if (entry.diff or entry.text) and not outcome.failed else printable(clipped(text, _SHOWN_CHARS))
         detail = "\n\n".join(filter(None, [entry.detail, shown]))

@@ -9,6 +9,7 @@ from typing import Literal
 from filelock import FileLock
 
 from lsp_server.chat.store import make_folder, project_folder
+from lsp_server.conversation.secrets import masked_text
 from lsp_server.errors import TareError
 from lsp_server.folders import write_atomically
 from lsp_server.markdown.front_matter import LOOSE, body_start, front_matter, yaml_line
@@ -79,6 +80,8 @@ def save(root: Path, name: str, kind: TopicKind, description: str, text: str, *,
     path, text = topic_path(root, name), text.strip()
     if not text:
         raise TareError("There is no text to remember.")
+    if masked_text(note := f"{name}\n{description}\n{text}") != note:
+        raise TareError("That holds a secret, and is not saved.")
     with _lock(root):
         file = Snapshot.of_machine().file(path)
         if file.fault:

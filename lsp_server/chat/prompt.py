@@ -36,6 +36,9 @@ class Setup:
     trusted: bool
     planning: bool
 
+    def without_key(self, text: str) -> str:
+        return self.endpoint.without_key(text) if self.endpoint else text
+
 
 @dataclass(frozen=True, slots=True)
 class Prompt:

@@ -14,7 +14,7 @@ from lsp_server.chat.store import Record
 from lsp_server.chat.transcript import Entry
 from lsp_server.chat.welcome import GUIDE
 from lsp_server.conversation.messages import Message
-from lsp_server.conversation.secrets import without_secrets
+from lsp_server.conversation.secrets import masked_text, title_of
 from lsp_server.endpoints.client import stream
 from lsp_server.endpoints.endpoint import Endpoint
 from lsp_server.endpoints.exchange import Reply
@@ -40,10 +40,11 @@ class Turn:
         chat, prompt = self.chat, await self.chat.prompt()
         if (endpoint := prompt.setup.endpoint) is None:
             fault = f"{markdown_text(prompt.setup.fault)}\n\n" * bool(prompt.setup.fault)
-            chat.show(Entry(cards.new_id(), "user", text))
+            # A key is what a user may well type here.
+            chat.show(Entry(cards.new_id(), "user", await asyncio.to_thread(masked_text, text)))
             self._tell(cards.notice(fault + GUIDE, cards.CONNECT))
             return
-        text, model = endpoint.without_key(text), prompt.loadout.model
+        model = prompt.loadout.model
         if (tokens := await asyncio.to_thread(model.count, text)) >= model.window:
             raise TareError(f"The message is {tokens:,} tokens, and the window only {model.window:,}. It was not sent.")
         chat.show(Entry(cards.new_id(), "user", text), message_record(Message("user", text)), *_title(chat, text))
@@ -134,6 +135,4 @@ class Turn:
 
 
 def _title(chat: Chat, text: str) -> list[Record]:
-    words = " ".join(without_secrets([Message("user", text[:2000])])[0].text.split())
-    title = words if len(words) <= _TITLE_CHARS else words[: _TITLE_CHARS - 1] + "…"
-    return [] if chat.past.title else [{"type": "title", "title": title}]
+    return [] if chat.past.title else [{"type": "title", "title": title_of(text, _TITLE_CHARS)}]

@@ -168,3 +168,19 @@ def test_mcp_servers_start_only_with_approval_and_large_sets_are_deferred(make_r
 def test_an_edit_keeps_the_files_line_endings(lines, ending):
     text = ending.join([*lines, "X", "Y", ""])
     assert replaced(text, Edit("", "X\nY", "1\n2\n3")) == ending.join([*lines, "1", "2", "3", ""])
+
+
+def test_no_secret_is_stored_by_a_command_a_note_or_a_file_of_keys(make_repo, home, start, model):
+    repo = make_repo({".env": "DB=correct-horse\n"})
+    editor = start(repo, {"apiKey": KEY})
+    editor.agrees = True
+    model.will_call(("read", {"path": ".env"}), ("run", {"command": "cat .env"}))
+    editor.say("Go")
+    assert model.results == ["DB=[secret]"] * 2
+    editor.say(f"/memory add setup Use {KEY}")
+    editor.say(f"/compact keep {KEY} and {TOKEN}")
+    assert "holds a secret" in editor.say(f"/memory add setup Use {TOKEN}")
+    assert "No model is connected" in start(repo, None).say(f"Here is my key: {TOKEN}")
+    stored = "".join(path.read_text() for path in (home / ".local/share/tare").rglob("*") if path.is_file())
+    assert "Use [API key]" in stored
+    assert not [secret for secret in (KEY, TOKEN, "correct-horse") if secret in stored]

@@ -1,5 +1,7 @@
 """The table of commands, their completion, and what a sent text means."""
 
+import asyncio
+import contextlib
 import difflib
 import re
 from collections.abc import Awaitable, Callable, Iterable
@@ -14,6 +16,8 @@ from lsp_server.chat.past import choice_record
 from lsp_server.chat.protocol import Completion
 from lsp_server.chat.transcript import Card, CardSection, Entry, Row
 from lsp_server.chat.turn import Turn
+from lsp_server.conversation.secrets import masked_text
+from lsp_server.endpoints.endpoint import endpoint_from
 from lsp_server.errors import TareError
 from lsp_server.usage.categories import MCP_TOOLS
 
@@ -124,6 +128,8 @@ async def respond(chat: Chat, text: str) -> str:
     if not text.strip() or len(text) > MOST_CHARS:
         raise TareError(f"text must hold something, and at most the limit of {MOST_CHARS:,} characters.")
     text = text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair, and no API takes one
+    with contextlib.suppress(TareError):  # the turn says what is wrong with the setting
+        text = endpoint.without_key(text) if (endpoint := endpoint_from(chat.host.settings.get("chat"))) else text
     reply: list[str] = []
     typed = _COMMAND.fullmatch(text.strip())
     name, rest = (typed[1].lower() or "help", typed[2] or "") if typed else ("", "")
@@ -151,7 +157,7 @@ async def _run_command(chat: Chat, name: str, rest: str) -> str:
     if name not in COMMANDS:
         near = "".join(f" Did you mean /{each}?" for each in difflib.get_close_matches(name[:40], COMMANDS, n=1))
         raise TareError(f"There is no command /{name[:40]}.{near} /help lists them.")
-    chat.show(Entry(cards.new_id(), "user", f"/{name} {rest}".strip()))
+    chat.show(Entry(cards.new_id(), "user", await asyncio.to_thread(masked_text, f"/{name} {rest}".strip())))
     entry = await COMMANDS[name].run(chat, rest)
     return (entry if entry.id in chat.past.entries else chat.show(entry)).text
 

@@ -17,8 +17,7 @@ from lsp_server.chat.tools.reading import READ, SEARCH, SKILL
 from lsp_server.chat.tools.shell import RUN
 from lsp_server.chat.tools.tool import Job, Outcome, Scene, Tool, clipped, ready, tool
 from lsp_server.chat.transcript import Action
-from lsp_server.conversation.messages import Message, compact_json
-from lsp_server.conversation.secrets import without_secrets
+from lsp_server.conversation.messages import compact_json
 from lsp_server.errors import TareError
 from lsp_server.mcp_tools.secrets import shown
 from lsp_server.wording import markdown_text, plural
@@ -63,9 +62,7 @@ class Remember:
 
 
 def _remember(scene: Scene, call: Remember) -> Job:
-    root, note = scene.project.root, (Message("user", f"{call.topic}\n{call.description}\n{call.text}"),)
-    if without_secrets(note) != note:
-        raise TareError("That holds a secret, and is not saved.")
+    root = scene.project.root
     path = memory.topic_path(root, call.topic)
 
     def save() -> Outcome:
