@@ -109,6 +109,7 @@ def message_record(message: Message, binding: str = "") -> Record:
         "calls": [{"id": call.id, "name": call.name, "arguments": call.arguments} for call in message.calls],
         "results": [{"id": each.call_id, "text": each.text, "error": each.is_error} for each in message.results],
         "injected": message.injected,
+        "is_summary": message.is_summary,
         **({"native": message.raw, "binding": binding} if binding and message.raw else {}),
     }
     return {"type": "message", "role": message.role, **{name: value for name, value in fields.items() if value}}

@@ -65,8 +65,10 @@ def _report(args: argparse.Namespace) -> UsageReport:
         return measure(project.loadout(project.agent(args.agent), nested=True, **choices), snapshot)
 
     from lsp_server.conversation.saved.reading import read_saved
+    from lsp_server.tokens import vocabulary
     from lsp_server.usage.saved import find_saved, measure_saved
 
+    vocabulary.encoding()  # first, so that the room which loading it takes is used again for a long file's records
     if args.session and os.path.lexists(args.session):
         saved = read_saved(Path(os.path.abspath(args.session)))
         if args.folder is None and saved.folder:

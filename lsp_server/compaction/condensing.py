@@ -14,8 +14,7 @@ from lsp_server.compaction.reading import is_injected, requests_in, turns_of
 from lsp_server.compaction.recent import recent_steps
 from lsp_server.compaction.steps import Step, messages_of
 from lsp_server.conversation.cost import FRAME_TOKENS, message_cost, total_cost
-from lsp_server.conversation.messages import Message
-from lsp_server.conversation.secrets import strings_in
+from lsp_server.conversation.messages import Message, strings_in
 from lsp_server.tokens.models import Model
 
 T = TypeVar("T")

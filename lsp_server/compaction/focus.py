@@ -19,6 +19,22 @@ _FILLER = re.compile(
     "keep|preserve|remember|retain|focus|please|about|all|and|any|the|that|this|our|for|with|what|why|on|to|of|in|we"
     "|changed|modified|files"
 )
+# What users most often ask to keep, and seldom in the word that was used. Any one of these stands for them all.
+_DECISION = (
+    "decid",
+    "decis",
+    "décid",
+    "décis",
+    "entsch",
+    "karar",
+    "решен",
+    "решил",
+    "决定",
+    "决策",
+    "決定",
+    "決め",
+    "결정",
+)
 _STEM = 6  # letters: enough to match `decision` with `decisions`, or a Russian noun in another case
 _MOST_TERMS = 60
 _QUOTE_SIZE = 500
@@ -36,6 +52,8 @@ class Focus:
             terms += [unspaced[index : index + 2] for index in range(max(1, len(unspaced) - 1))] if unspaced else []
             if len(word) > 1 and not _FILLER.fullmatch(word):
                 terms.append(word[: max(4, min(_STEM, len(word) - 1))] if word.isalpha() else word)
+        if any(term.startswith(_DECISION) for term in terms):
+            terms = [*_DECISION, *(term for term in terms if not term.startswith(_DECISION))]
         return cls(tuple(dict.fromkeys(terms))[:_MOST_TERMS])
 
     def found_in(self, text: str) -> frozenset[str]:

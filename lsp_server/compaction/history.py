@@ -12,10 +12,10 @@ from lsp_server.compaction.fitting import one_line
 from lsp_server.compaction.outputs import Output, output_of
 from lsp_server.compaction.steps import NO_RESULT
 from lsp_server.conversation import tools
-from lsp_server.conversation.actions import Action, file_actions, shell_actions
+from lsp_server.conversation.actions import Action, file_actions
 from lsp_server.conversation.clearing import CLEARED
-from lsp_server.conversation.messages import ToolCall, ToolResult
-from lsp_server.conversation.secrets import strings_in
+from lsp_server.conversation.messages import ToolCall, ToolResult, strings_in
+from lsp_server.conversation.shell import shell_actions
 
 Voice = Literal["user", "assistant", "call", "output"]
 SHOWN_IN_NOTE = "[Cleared. The hand-over note has the parts in use.]"

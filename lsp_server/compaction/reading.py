@@ -1,6 +1,5 @@
 """From steps to what they established, and to the turns of the dialogue."""
 
-import re
 from collections.abc import Sequence
 
 from lsp_server.cancelling import stop_if_abandoned
@@ -10,9 +9,6 @@ from lsp_server.compaction.history import History
 from lsp_server.compaction.steps import Step
 from lsp_server.conversation.messages import Message
 from lsp_server.conversation.writing import without_results
-
-# How the summaries of Claude Code and its kin, of Codex and of Gemini CLI begin.
-_AGENTS_SUMMARY = re.compile(r"This session is being continued|Another language model started|<state_snapshot>")
 
 
 def history_of(steps: Sequence[Step]) -> History:
@@ -27,8 +23,8 @@ def history_of(steps: Sequence[Step]) -> History:
             note.recall(message.text, history)
         elif message.role == "assistant":
             history.hear("assistant", message.text)
-        elif message.injected and _AGENTS_SUMMARY.search(message.text[:10_000]):
-            history.carried[note.SUMMARY] = [message.text]  # all that is left of what the agent compacted itself
+        elif message.is_summary:
+            history.carried[note.SUMMARY] = [message.text]
         for call, result in step.exchanges:
             history.replay(call, result)
         for request in requests_in(step):

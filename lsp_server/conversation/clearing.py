@@ -8,14 +8,14 @@ KEPT_RESULTS = 5
 _WORTH_CLEARING = 200  # characters; a short result is mostly an outcome, and saves next to nothing
 
 
-def clear_old_results(conversation: Conversation, *, keep: int = KEPT_RESULTS) -> Conversation:
-    """The newest `keep` results stay, and so do all that the model has not yet answered."""
+def clear_old_results(conversation: Conversation) -> Conversation:
+    """The newest results stay, and so do all that the model has not yet answered."""
     messages = list(conversation.messages)
     newer, answered = 0, False
     for index in reversed(range(len(messages))):
         message = messages[index]
         answered = answered or message.role == "assistant"
-        old = message.results[: max(0, len(message.results) + newer - keep)] if answered else ()
+        old = message.results[: max(0, len(message.results) + newer - KEPT_RESULTS)] if answered else ()
         newer += len(message.results)
         if texts := {result.call_id: CLEARED for result in old if result.images or len(result.text) > _WORTH_CLEARING}:
             messages[index] = with_result_texts(message, texts)

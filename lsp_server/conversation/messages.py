@@ -1,7 +1,7 @@
 """Messages, whichever API or agent they came from."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -49,6 +49,7 @@ class Message:
     thinking: str = ""  # the readable part, never a signature or an encrypted block
     images: int = 0  # and other attachments that are not text
     injected: bool = False  # has the user's role, but the agent wrote it: a reminder, a summary, a command's output
+    is_summary: bool = False  # an injected message that is all that is left of what the agent compacted
     raw: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)  # written back as it is
 
 
@@ -65,14 +66,14 @@ class ToolDefinition:
     deferred: bool = False
 
 
-def exchanges(messages: Iterable[Message]) -> Iterator[tuple[ToolCall | None, ToolResult]]:
-    """Each result with the call that it answers: the latest of that id, since some servers repeat ids."""
-    calls: dict[str, ToolCall] = {}
-    for message in messages:
-        for result in message.results:
-            yield calls.get(result.call_id), result
-        for call in message.calls:
-            calls[call.id] = call
+def strings_in(value: Any) -> Iterator[str]:
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            waiting += reversed(list(value.values() if isinstance(value, dict) else value))
 
 
 def compact_json(value: Any) -> str:

@@ -15,14 +15,6 @@ def write_messages(conversation: Conversation) -> list[dict[str, Any]]:
     ]
 
 
-def converted(conversation: Conversation, shape: str) -> Conversation:
-    """For the other API. Images and thinking, which do not carry over, are left out."""
-    if shape == conversation.shape:
-        return conversation
-    messages = tuple(dataclasses.replace(message, raw=None) for message in conversation.messages)
-    return Conversation(messages, "anthropic" if shape == "anthropic" else "openai")
-
-
 def with_result_texts(message: Message, texts: Mapping[str, str]) -> Message:
     """`message` with other texts, by call id, in place of its results' content. All else stays as it came."""
     results = tuple(

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from lsp_server.conversation.actions import shell_actions
 from lsp_server.conversation.cost import call_cost, message_cost, result_cost
 from lsp_server.conversation.messages import Message, ToolCall
 from lsp_server.conversation.parsing import parse_messages
+from lsp_server.conversation.shell import shell_actions
 from lsp_server.conversation.tools import ToolRole, command_of, paths_of, tool_role
 from lsp_server.errors import TareError
 from lsp_server.tokens.models import Model

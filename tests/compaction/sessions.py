@@ -1,5 +1,6 @@
 """Conversations for tests, in OpenAI's shape, and the checks that every compaction must pass."""
 
+import dataclasses
 import itertools
 import json
 
@@ -7,7 +8,7 @@ from lsp_server.compaction.compact import compact
 from lsp_server.conversation.cost import total_cost
 from lsp_server.conversation.messages import Conversation
 from lsp_server.conversation.parsing import parse_messages
-from lsp_server.conversation.writing import converted, write_messages
+from lsp_server.conversation.writing import write_messages
 from lsp_server.tokens.models import find_model
 
 MODEL = find_model("gpt-4o", window=128_000)
@@ -40,8 +41,13 @@ def numbered(text, mark="\t", first=1):
     return "\n".join(f"{number:6}{mark}{line}" for number, line in enumerate(text.split("\n"), first))
 
 
+def in_shape(messages, shape):
+    bare = tuple(dataclasses.replace(message, raw=None) for message in parse_messages(messages).messages)
+    return write_messages(Conversation(bare, shape))
+
+
 def as_anthropic(messages):
-    return write_messages(converted(parse_messages(messages), "anthropic"))
+    return in_shape(messages, "anthropic")
 
 
 def cost(messages):

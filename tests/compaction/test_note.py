@@ -134,6 +134,7 @@ def test_a_tiny_budget_keeps_the_requests_and_the_changed_file(budget):
         ("İzinler yalnızca yöneticide kalacak.", "izinleri koru"),
         ("เราจะใช้ฐานข้อมูลเดิมต่อไป", "เก็บเรื่องฐานข้อมูล"),
         ("We stay on API v1 until the mobile app moves.", "保留继续使用 API v1 的决定"),
+        ("We decided against a second queue.", "сохрани решения"),
     ],
 )
 @pytest.mark.parametrize("source", ["user", "assistant", "tool"])
@@ -200,10 +201,10 @@ def test_orphans_are_mended_even_when_it_all_fits():
 
 
 def test_an_agents_own_summary_is_handed_on_and_is_not_the_users_words():
-    summary = Message("user", "This session is being continued. Summary: we chose SQLite.", injected=True)
+    summary = Message("user", "We chose SQLite.", injected=True, is_summary=True)
     reminder = Message("user", "Contents of AGENTS.md: use tabs.", injected=True)
     text = hand_over([summary, reminder, Message("assistant", "Understood.")], MODEL)
-    assert "## Summary by a model\n- This session is being continued. Summary: we chose SQLite." in text
+    assert "## Summary by a model\n- We chose SQLite." in text
     assert "**User:**" not in text and "use tabs" not in text
 
 

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from lsp_server.conversation.cost import IMAGE_TOKENS, total_cost
 from lsp_server.conversation.messages import ToolCall
 from lsp_server.conversation.parsing import parse_messages, parse_tools
-from lsp_server.conversation.writing import converted, write_messages
+from lsp_server.conversation.writing import write_messages
 from lsp_server.errors import TareError
 from lsp_server.tokens.models import find_model
+from tests.compaction.sessions import in_shape
 
 MODEL = find_model("gpt-4o", window=128_000)
 BASE64 = "iVBORw0KGgo" * 50_000
@@ -33,8 +34,8 @@ def cost(messages):
 def test_both_shapes_give_the_same_messages_and_cost():
     assert parse_messages(OPENAI).messages == parse_messages(ANTHROPIC).messages
     assert cost(OPENAI) == 3 * 4 + sum(map(MODEL.count, ["Read it.", "read", '{"path":"é.py"}', "x = 1"]))
-    assert write_messages(converted(parse_messages(OPENAI), "anthropic")) == ANTHROPIC
-    assert write_messages(converted(parse_messages(ANTHROPIC), "openai")) == OPENAI
+    assert in_shape(OPENAI, "anthropic") == ANTHROPIC
+    assert in_shape(ANTHROPIC, "openai") == OPENAI
 
 
 def test_unknown_keys_and_blocks_come_back():

@@ -33,11 +33,15 @@ from tests.usage.records import (
 )
 
 
+def messages_in(saved):
+    return list(saved.messages(saved.entries))
+
+
 def words(saved):
     """One string a message. A star marks what the agent wrote in the user's name."""
     return [
         "*" * m.injected + " ".join([m.text, *(c.name for c in m.calls), *(f"={r.text}" for r in m.results)]).strip()
-        for m in saved.conversation.messages
+        for m in messages_in(saved)
     ]
 
 
@@ -205,7 +209,7 @@ def test_whole_json_files(indent, tmp_path):
         for place, data in enumerate([messages, request, older_gemini])
     ]
     assert list(map(words, saved)) == [["first"], ["Be brief.", "first"], ["first", "read_file", "=x = 1"]]
-    assert saved[0].conversation.messages[0].raw == messages[0]
+    assert messages_in(saved[0])[0].raw == messages[0]
     assert (saved[1].model, [tool.name for tool in saved[1].tools]) == ("gpt-5.5", ["ls"])
 
 
@@ -236,7 +240,7 @@ def test_a_pipe_is_refused_without_waiting(tmp_path):
 
 def test_codex_sends_only_part_of_a_long_output(tmp_path):
     output = codex("response_item", type="function_call_output", call_id="c1", output="a" * 50_000 + "z" * 50_000)
-    text = read_saved(write(tmp_path / "s.jsonl", [*CODEX[:8], output])).conversation.messages[-1].results[0].text
+    text = messages_in(read_saved(write(tmp_path / "s.jsonl", [*CODEX[:8], output])))[-1].results[0].text
     assert (text.count("z"), text[:24_000]) == (24_000, "a" * 24_000)
 
 
@@ -292,6 +296,12 @@ def test_any_wrong_value_gives_a_report_or_a_refusal(tmp_path, name, changes):
         assert "holds no conversation" in str(error)
         return
     report = measure_saved(open_alone(tmp_path), saved)
-    assert report.conversation.messages == sum(message.role != "system" for message in saved.conversation.messages)
+    assert report.conversation.messages == sum(message.role != "system" for message in messages_in(saved))
     assert "\x1b" not in to_markdown(report).encode().decode()
     assert all(count >= 0 for rates in read_activity(path)[1].requests.values() for count in rates.values())
+
+
+@pytest.mark.parametrize("name", ["claude compacted", "codex compacted", "gemini compressed"])
+def test_an_agents_summary_is_known_by_its_place_and_not_by_its_wording(name, tmp_path):
+    saved = read_saved(write(tmp_path / "s.jsonl", CASES[name][0]))
+    assert ["summary" in message.text for message in messages_in(saved) if message.is_summary] == [True]

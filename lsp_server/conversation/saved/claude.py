@@ -34,12 +34,13 @@ class _Reply:
     entries: tuple[Entry, ...]  # the reply, then its results
 
 
-class _Node(NamedTuple):
+@dataclass(slots=True)
+class _Node:
     offset: int
-    parent: int | None  # ids are held as hashes, in a third of the room
+    parent: int | None
     previous: int | None  # in the file: it stands in for a parent whose line is damaged
-    author: Author | Literal["boundary"] | None  # None: nothing of it is sent
-    reply: _Reply | None = None  # that it is a line or a result of
+    # Who wrote it, or the reply that it is a line or a result of. None: nothing of it is sent.
+    source: Author | Literal["boundary"] | _Reply | None
 
 
 class _Preserved(NamedTuple):
@@ -76,7 +77,7 @@ class ClaudeReplay(Replay):
         return None if kind in _LINKED or _BOOKKEEPING.fullmatch(kind) else kind
 
     def _link(self, record: Record, offset: int, *, is_leaf: bool) -> None:
-        key, aside = hash(record["uuid"]), bool(record.get("isSidechain"))
+        key, aside = _key(record["uuid"]), bool(record.get("isSidechain"))
         if self._leaf is None and is_leaf:
             self._start(record)
         if aside and not self._is_subagent:  # older versions wrote a subagent's records among its parent's
@@ -84,23 +85,24 @@ class ClaudeReplay(Replay):
             return
         if key in self._nodes:  # written again on a resume
             return
-        parent = None if record.get("parentUuid") is None else hash(record["parentUuid"])
+        parent = None if record.get("parentUuid") is None else _key(record["parentUuid"])
         parent = self._leaf if parent == self._leaf else parent  # one object for both
         author, reply = self._author(record), None
         if author == "assistant":
             reply = self._add_line(record["message"], offset)
         elif author == "result" or author == "kept result":
-            if (asker := self._nodes.get(parent or 0)) and (reply := asker.reply) and len(reply.entries) < MOST_PIECES:
-                reply.entries += (Entry(author, ((offset,),)),)
-            else:
-                reply = None
+            asker = self._nodes.get(parent or 0)
+            if asker and isinstance(asker.source, _Reply) and len(asker.source.entries) < MOST_PIECES:
+                reply = asker.source
+                reply.entries += (Entry(author, (offset,)),)
         elif author == "prompt":
             self._reply = None
         elif author == "boundary":
             self.compactions += 1
             self._reply = None
             self._preserve(offset, record.get("compactMetadata") or {})
-        self._nodes[key] = _Node(offset, parent, None if record.get("isCompactSummary") else self._leaf, author, reply)
+        previous = None if record.get("isCompactSummary") else self._leaf
+        self._nodes[key] = _Node(offset, parent, previous, reply or author)
         if is_leaf:
             self._leaf = key
 
@@ -154,28 +156,30 @@ class ClaudeReplay(Replay):
             self.model = model or self.model
             if billed.total and not whole.reported:
                 self.activity.add_request(model, billed)
-        whole = Entry("assistant", (*whole.places, (offset,)), billed.total or whole.reported)
+        whole = Entry("assistant", (*whole.places, offset), billed.total or whole.reported)
         reply.entries = (whole, *reply.entries[1:])
         return reply
 
     def _preserve(self, boundary: int, metadata: Record) -> None:
         if listed := metadata.get("preservedMessages"):
-            keys = list(dict.fromkeys(map(hash, listed["uuids"])))
-            self._preserved[boundary] = _Preserved(hash(listed["anchorUuid"]), keys)
+            keys = list(dict.fromkeys(map(_key, listed["uuids"])))
+            self._preserved[boundary] = _Preserved(_key(listed["anchorUuid"]), keys)
         elif segment := metadata.get("preservedSegment"):
-            head = hash(segment["headUuid"])
-            keys = self._ancestry(hash(segment["tailUuid"]), until=head)
-            self._preserved[boundary] = _Preserved(hash(segment["anchorUuid"]), keys * (keys[:1] == [head]))
+            head = _key(segment["headUuid"])
+            keys = self._ancestry(_key(segment["tailUuid"]), until=head)
+            self._preserved[boundary] = _Preserved(_key(segment["anchorUuid"]), keys * (keys[:1] == [head]))
 
     def _ancestry(self, key: int | None, until: int | None = None) -> list[int]:
         """From the last boundary, or from `until`, down to `key`."""
-        chain: dict[int, None] = {}
-        while key is not None and key not in chain and (node := self._nodes.get(key)):
-            chain[key] = None
-            if node.author == "boundary" or key == until:
+        chain: list[int] = []
+        while key is not None and (node := self._nodes.get(key)):
+            if len(chain) == len(self._nodes):  # the links form a loop
+                return list(dict.fromkeys(chain))[::-1]
+            chain.append(key)
+            if node.source == "boundary" or key == until:
                 break
             key = node.parent if node.parent is None or node.parent in self._nodes else node.previous
-        return list(reversed(chain))
+        return chain[::-1]
 
     def entries(self) -> list[Entry]:
         keys = self._ancestry(self._leaf)
@@ -187,14 +191,15 @@ class ClaudeReplay(Replay):
         entries: list[Entry] = []
         placed = None
         for node in map(self._nodes.__getitem__, keys):
-            if node.reply is None:
-                if node.author is not None and node.author != "boundary":
-                    entries.append(Entry(node.author, ((node.offset,),)))
-            elif node.reply is not placed:
+            source = node.source
+            if not isinstance(source, _Reply):
+                if source is not None and source != "boundary":
+                    entries.append(Entry(source, (node.offset,)))
+            elif source is not placed:
                 # Parallel calls fork the tree, and the chain runs through only one of them. The reply has them all.
-                placed, reply = node.reply, node.reply.entries
+                placed, reply = source, source.entries
                 # A preserved reply still bears the size of the conversation before it was compacted.
-                is_stale = preserved and node.reply.offset < start
+                is_stale = preserved and source.offset < start
                 entries += (reply[0]._replace(reported=None), *reply[1:]) if is_stale else reply
         return entries
 
@@ -208,7 +213,12 @@ class ClaudeReplay(Replay):
 def _message_author(record: Record) -> Author:
     if record["type"] == "assistant":
         return "assistant"
-    return "injected" if record.get("isMeta") or record.get("isCompactSummary") else "prompt"
+    return "summary" if record.get("isCompactSummary") else "injected" if record.get("isMeta") else "prompt"
+
+
+def _key(uuid: Any) -> int:
+    """A hash of 60 bits, which Python holds in under half the room of the id."""
+    return hash(uuid) >> 4
 
 
 def _attached_text(record: Record) -> str:

@@ -49,7 +49,8 @@ class CodexReplay(Replay):
         if not self.id:  # a fork goes on with its parent's records
             self.id, self.folder = string(meta.get("id")), string(meta.get("cwd"))
 
-    def _add(self, item: Record, place: Place, summary: str = "") -> str | None:
+    def _add(self, item: Record, place: Place, summary: str | None = None) -> str | None:
+        """`summary` is given for the items that a compaction leaves."""
         kind = string(item.get("type"))
         if kind in _UNREADABLE_ITEMS:
             return None
@@ -61,7 +62,9 @@ class CodexReplay(Replay):
         message = self.message(item, "prompt")
         if message == Message("user"):
             return None
-        author = _author(item, message, summary)
+        author = _author(item, message, summary or "")
+        if author == "injected" and summary is not None and summary in message.text:
+            author = "summary"
         self.notice(message, author)
         last = self._entries[-1] if self._entries else None
         if (
@@ -81,7 +84,7 @@ class CodexReplay(Replay):
         if payload.get("replacement_history") is None:  # older versions keep the user's messages and add the summary
             self._entries = [entry for entry in self._entries if entry.author == "prompt"]
             if string(payload.get("message")):
-                self._entries.append(Entry("injected", ((offset, "payload", "message"),)))
+                self._entries.append(Entry("summary", ((offset, "payload", "message"),)))
             return
         self._entries = []
         for index, item in enumerate(payload["replacement_history"]):

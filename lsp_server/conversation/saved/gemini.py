@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from lsp_server.conversation.messages import Message, ToolCall, ToolResult, compact_json
 from lsp_server.conversation.saved.activity import Billed
-from lsp_server.conversation.saved.replay import Author, Entry, Place, Record, Replay, string
+from lsp_server.conversation.saved.replay import Author, Entry, Place, Record, Replay, Steps, string
 
 _SHOWN_ONLY = ("info", "warning", "error")
 _START_UP = "<session_context>"
@@ -46,7 +46,7 @@ class GeminiReplay(Replay):
             return string(record.get("type")) or next(iter(record), "")
         return None
 
-    def _set(self, header: Record, place: Place) -> None:
+    def _set(self, header: Record, place: Steps) -> None:
         self.id = self.id or string(header.get("sessionId"))
         if "messages" in header:
             messages, self._items = list(header["messages"]), {}
@@ -54,7 +54,7 @@ class GeminiReplay(Replay):
                 self._put(message, (*place, "messages", index))
         self.title = string(header.get("summary")) or self.title
 
-    def _put(self, record: Record, place: Place) -> str | None:
+    def _put(self, record: Record, place: Steps) -> str | None:
         """A repeated id replaces the earlier message where that stands."""
         kind = string(record.get("type"))
         if kind not in ("user", "gemini"):
@@ -81,7 +81,7 @@ class GeminiReplay(Replay):
         elif message.text.startswith(_START_UP):
             return _Item(None, place, None, (), ())
         elif message.text.lstrip().startswith("<state_snapshot>"):
-            author = "injected" if author == "prompt" else author
+            author = "summary" if author == "prompt" else author
         self.notice(message, author)
         return _Item(author, place, None, (), tuple(hash(result.call_id) for result in message.results))
 
@@ -100,7 +100,7 @@ class GeminiReplay(Replay):
             self.compactions += 1
             self._items = {name: item._replace(reported=None) for name, item in self._items.items()}
             if self._items[summary].author == "prompt":
-                self._items[summary] = self._items[summary]._replace(author="injected")
+                self._items[summary] = self._items[summary]._replace(author="summary")
 
     def _first(self) -> str | None:
         return next((name for name, item in self._items.items() if item.author), None)

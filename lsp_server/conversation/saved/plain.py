@@ -22,7 +22,7 @@ class PlainReplay(Replay):
     def take(self, record: Record, offset: int) -> str | None:
         self.model = string(record.get("model")) or self.model
         if "role" in record:
-            self._add(parse_message(record), (offset,))
+            self._add(parse_message(record), offset)
         elif "messages" in record:
             messages, self._entries = parse_messages(record["messages"]).messages, []
             self.tools = parse_tools(record.get("tools") or [])

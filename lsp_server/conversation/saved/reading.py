@@ -8,12 +8,13 @@ import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from lsp_server.conversation.messages import Conversation, Message, ToolDefinition
+from lsp_server.cancelling import stop_if_abandoned
+from lsp_server.conversation.messages import Message, ToolDefinition
 from lsp_server.conversation.saved.activity import Activity
 from lsp_server.conversation.saved.log import WRONG_DATA, Log
-from lsp_server.conversation.saved.replay import Author, Entry, Replay
+from lsp_server.conversation.saved.replay import Author, Entry, Place, Replay
 from lsp_server.conversation.writing import with_result_texts
 from lsp_server.errors import TareError
 
@@ -44,17 +45,14 @@ class Saved:
         """The provider's count of the last request, unless a compaction came after it."""
         return next((entry.reported for entry in reversed(self.entries) if entry.reported), None)
 
-    @property
-    def conversation(self) -> Conversation:
-        return Conversation(tuple(self.messages(self.entries)))
-
     def messages(self, entries: Iterable[Entry]) -> Iterator[Message]:
         """Read from the file one at a time."""
         with _opened(self.path) as file:
             # A line that holds a list of messages is parsed once for all of them.
             shared = functools.lru_cache(maxsize=2)(functools.partial(self.log.record, file))
 
-            def piece(author: Author, offset: int, *keys: Any) -> Message:
+            def piece(author: Author, place: Place) -> Message:
+                offset, *keys = (place,) if isinstance(place, int) else place
                 record = shared(offset) if keys[1:] else self.log.record(file, offset)
                 message = self.replay.message(functools.reduce(operator.getitem, keys, record), author)
                 # An agent's message is written in whichever shape is asked for, and a client's goes back as it came.
@@ -62,9 +60,8 @@ class Saved:
 
             try:
                 for entry in entries:
-                    yield _cut(
-                        _joined([piece(entry.author, *place) for place in entry.places], entry), entry.most_chars
-                    )
+                    stop_if_abandoned()
+                    yield _cut(_joined([piece(entry.author, place) for place in entry.places], entry), entry.most_chars)
             except WRONG_DATA:
                 with _lock:
                     _logs.pop(self.path, None)
@@ -135,7 +132,8 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _joined(pieces: list[Message], entry: Entry) -> Message:
-    if len(pieces) == 1 and entry.author != "injected":
+    injected = entry.author in ("injected", "summary")
+    if len(pieces) == 1 and not injected:
         return pieces[0]
     return dataclasses.replace(
         pieces[0],
@@ -143,7 +141,8 @@ def _joined(pieces: list[Message], entry: Entry) -> Message:
         thinking="\n".join(piece.thinking for piece in pieces if piece.thinking),
         calls=tuple(call for piece in pieces for call in piece.calls),
         images=sum(piece.images for piece in pieces),
-        injected=entry.author == "injected",
+        injected=injected,
+        is_summary=entry.author == "summary",
     )
 
 

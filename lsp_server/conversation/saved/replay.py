@@ -7,9 +7,11 @@ from lsp_server.conversation.messages import Message, ToolDefinition
 from lsp_server.conversation.saved.activity import Activity
 
 Record = dict[str, Any]
-Place = tuple[Any, ...]  # the offset of a line, then the keys that lead to an item in it
-# `prompt` is the user's own words. A `kept result` is one that agents do not shorten as it grows old.
-Author = Literal["prompt", "injected", "assistant", "result", "kept result", "system"]
+Steps = tuple[Any, ...]  # the offset of a line, then the keys that lead to an item in it
+Place = int | Steps  # a bare offset is a whole line, in less room
+# `prompt` is the user's own words, and `summary` the agent's of what it compacted.
+# A `kept result` is one that agents do not shorten as it grows old.
+Author = Literal["prompt", "injected", "summary", "assistant", "result", "kept result", "system"]
 
 MOST_PIECES = 200  # of one reply; past that it is taken as two, which keeps the work linear
 _TITLE_CHARS = 300
