@@ -41,7 +41,7 @@ async def carry_out(chat: Chat, prompt: Prompt, call: ToolCall) -> str:
                 chat.show(entry)  # no longer waiting
             outcome = await job.run()
     except (TareError, OSError) as error:
-        outcome = Outcome(str(error), failed=True)
+        outcome = Outcome(cards.cause_of(error), failed=True)
 
     text = await asyncio.to_thread(masked_result, outcome.text)
     if entry.status == "running":

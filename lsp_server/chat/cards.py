@@ -24,8 +24,14 @@ def notice(text: str, *actions: Action) -> Entry:
     return Entry(new_id(), "notice", text, actions=actions)
 
 
-def failure(error: Exception, *actions: Action) -> Entry:
-    return Entry(new_id(), "error", markdown_text(str(error)), "failed", actions=actions)
+def failure(error: Exception) -> Entry:
+    return Entry(new_id(), "error", markdown_text(cause_of(error)), "failed")
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'A file'} cannot be used: {error.strerror.lower()}."
+    return str(error)
 
 
 def card_entry(card: Card, *actions: Action, text: str = "") -> Entry:

@@ -45,6 +45,11 @@ class Chat:
     def busy(self) -> bool:
         return self._work is not None
 
+    @property
+    def unsaved(self) -> Entry | None:
+        """Says why, once the disk has refused a record."""
+        return self._passing.get("unsaved")
+
     def catch_up(self, own_records: int = 0) -> None:
         records = self.journal.read_new()
         for record in records:
@@ -60,7 +65,7 @@ class Chat:
         except OSError as error:
             for record in records:
                 self.past.apply(record)
-            if "unsaved" not in self._passing:
+            if not self.unsaved:
                 cause = f"This chat is not being saved in {self.journal.path.parent}: {error.strerror}."
                 self.show_passing(Entry("unsaved", "error", markdown_text(cause), "failed"))
 

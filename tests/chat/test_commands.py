@@ -130,3 +130,9 @@ def test_the_meter_follows_an_edit(make_repo, start):
     editor.open(repo / "AGENTS.md")
     editor.change(repo / "AGENTS.md", "Longer words. " * 100, 2)
     assert editor.until(lambda: editor.state["meter"]["total"] > before + 200)
+
+
+def test_compact_in_an_empty_chat_takes_a_file(make_repo, start):
+    repo = make_repo({"old.json": '[{"role": "user", "content": "Raise the tax."}]'})
+    reply = start(repo, None).say("/compact old.json")
+    assert "Hand-over note" in reply and "Raise the tax." in reply

@@ -86,3 +86,7 @@ VALUES = st.recursive(
 def test_no_manifest_puts_its_own_words_in_a_command(name, manifest):
     [found] = toolchains(Tree(frozenset([name]), lambda _: json.dumps(manifest))).values()
     assert all(re.fullmatch(r"(npm|composer|deno) [a-z ]+", command) for command in found.commands.values())
+
+
+def test_a_broken_manifest_is_named_with_its_line(make_repo, home):
+    assert "line 2" in tare("init", make_repo({"pyproject.toml": "[project]\nname = \n"}), home=home).stderr

@@ -64,12 +64,14 @@ def test_two_windows_take_turns_in_one_chat(make_repo, start, model):
 
 def test_a_chat_goes_on_when_it_cannot_be_saved(make_repo, start, model):
     editor = start(make_repo({"~/.local/share": "a file, not a folder"}))
-    assert "Context Usage" in editor.say("/context")
+    first = editor.say("/context")
+    assert "Context Usage" in first and "not being saved" in first
     assert "Auto-memory" in editor.say("/memory")
+    assert editor.say("/memory add style Tabs").endswith("projects cannot be used: not a directory.")
     editor.say("One")
     editor.say("Two")
     assert said(model) == ["One", "Done.", "Two"]
-    assert ["not being saved" in entry["text"] for entry in editor.drawn(kind="error")] == [True]
+    assert ["not being saved" in entry["text"] for entry in editor.drawn(kind="error")] == [True, False]
 
 
 def stored_copy(tmp_path):

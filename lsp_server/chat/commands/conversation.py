@@ -27,6 +27,8 @@ async def compact(chat: Chat, text: str) -> Entry:
     if text in ("undo", "--undo"):
         return await undo(chat, "")
     given, focus = options(text, flags=("--preview", "--new", "-c"), valued=("--session",))
+    if not chat.past.said and focus and (await chat.prompt()).project.snapshot.is_file(chat.journal.folder / focus):
+        given, focus = {**given, "--session": focus}, ""  # as /context takes a file
     if given.keys() - {"--preview"}:
         saved = await asyncio.to_thread(find_conversation, (await chat.prompt()).project, given.get("--session", ""))
         return await (_new_chat if "--new" in given else _hand_over)(chat, saved, focus)

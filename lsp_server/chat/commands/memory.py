@@ -1,4 +1,4 @@
-"""/memory and /init."""
+"""/memory."""
 
 import asyncio
 import contextlib
@@ -8,10 +8,9 @@ from pathlib import Path
 from lsp_server.agents.agent import Agent
 from lsp_server.agents.sources import MEMORY_FILES
 from lsp_server.chat import memory as topics
-from lsp_server.chat.cards import card_entry, code, notice, send
+from lsp_server.chat.cards import card_entry, send
 from lsp_server.chat.chat import Chat
 from lsp_server.chat.commands.arguments import first_word
-from lsp_server.chat.init.draft import write_agents_file
 from lsp_server.chat.instructions import OUTSIDE, consent_name
 from lsp_server.chat.past import choice_record
 from lsp_server.chat.prompt import Prompt
@@ -53,20 +52,6 @@ async def memory(chat: Chat, text: str) -> Entry:
         case _ if verb != "manage":
             raise TareError(_USAGE)
     return _manage(await chat.prompt())
-
-
-async def init(chat: Chat, _: str) -> Entry:
-    before = await chat.prompt()
-    project, path = before.project, before.project.folder / "AGENTS.md"
-    open_it = Action("Open", "open", str(path))
-    if project.snapshot.is_there(path):
-        return notice(f"{code('AGENTS.md')} exists already, and /init never overwrites.", open_it)
-    displaced = await asyncio.to_thread(write_agents_file, project)
-    chat.host.show_file(path)
-    text = (await chat.prompt()).project.snapshot.text(path)
-    size = tokens_label(before.loadout.model.count(text))
-    row = Row("AGENTS.md", "From the project's manifests. Add what only your team knows.", size, str(path))
-    return card_entry(Card("Wrote AGENTS.md", (CardSection("", (row,), displaced),), text), open_it)
 
 
 def _levels(prompt: Prompt) -> Entry:

@@ -2,6 +2,7 @@
 
 import fnmatch
 import functools
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -52,15 +53,16 @@ class Tree:
         return any(path.startswith(f"{name}/") for path in self.files)
 
     def text(self, name: str | None) -> str:
-        return self.read(name).replace("\r\n", "\n") if name and name in self.files else ""
+        return re.sub("\r\n?", "\n", self.read(name)) if name and name in self.files else ""
 
     def data(self, name: str | None) -> dict[str, Any]:
         """A TOML or JSON manifest; empty if there is none."""
         text = self.text(name)
         try:
             value = (tomllib.loads if str(name).endswith(".toml") else pyjson5.decode)(text) if text.strip() else {}
-        except (tomllib.TOMLDecodeError, pyjson5.Json5Exception, RecursionError):
-            raise TareError(f"{name} cannot be parsed. Repair it, then try again.") from None
+        except (tomllib.TOMLDecodeError, pyjson5.Json5Exception, RecursionError) as error:
+            cause = f": {error}" if isinstance(error, tomllib.TOMLDecodeError) else " as JSON"
+            raise TareError(f"{name} cannot be parsed{cause}. Repair it, then try again.") from None
         return value if isinstance(value, dict) else {}
 
     def below(self, folder: str, names: Iterable[str]) -> "Tree":
