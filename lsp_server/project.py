@@ -68,9 +68,11 @@ class Project:
         return self.loadout(agent, read=_visits(folders))
 
     def own_sources(self, loadout: Loadout) -> list[Source]:
-        """What every request holds of the project's own files."""
+        """What every request holds of the project's own files. A personal file is not the project's."""
         return [
-            s for s in loadout.walk() if s.is_sent and s.real and s.real.is_relative_to(self.root) and s.scope != "user"
+            s
+            for s in loadout.walk()
+            if s.is_sent and s.real and s.real.is_relative_to(self.root) and s.scope not in ("user", "local")
         ]
 
     def own_tokens(self, loadout: Loadout) -> int:
@@ -112,6 +114,9 @@ class Project:
 
     def instruction_tree(self, more_names: Iterable[str] = ()) -> Tree:
         return self.snapshot.tree(self.folder, tuple(dict.fromkeys([*_INSTRUCTION_NAMES, *more_names])))
+
+    def is_ignored(self, path: Path) -> bool:
+        return self.snapshot.is_ignored(self.root, path)
 
     def excludes(self, path: Path) -> bool:
         return Globs(self.settings.exclude, self.root, "gitignore").matches(path)

@@ -40,7 +40,15 @@ class Fault(NamedTuple):
     cause: str
 
 
-_KEYS = {camel_case(key.name) for key in dataclasses.fields(Settings)}
+_FORMS = {
+    "agents": "a list of agent ids",
+    "ignore": "a list of problem codes",
+    "exclude": "a list of globs",
+    "ignorePaths": "a table of globs, each with a list of problem codes",
+    "thresholds": "a table of numbers from 0 up, the tokens whole",
+    "budget": "a table of agent ids, each with a whole number from 0 up",
+    "tokenizer": "a path or a name",
+}
 _THRESHOLD_KEYS = {camel_case(key.name) for key in dataclasses.fields(Thresholds)}
 
 
@@ -67,7 +75,7 @@ def read_settings(snapshot: Snapshot, root: Path, editor: Mapping[str, Any]) -> 
             )
             faults.append(Fault(path, line_span(text, text.find(place[0]) if place else 0), cause))
     for key, value in editor.items():
-        if _camel(key) in _KEYS and value not in (None, "", [], {}):
+        if _camel(key) in _FORMS and value not in (None, "", [], {}):
             layer, cause = _checked(key, value)
             layers.append(layer)
             faults += [Fault(None, Span(0, 0), cause)] * bool(cause)
@@ -78,29 +86,29 @@ def read_settings(snapshot: Snapshot, root: Path, editor: Mapping[str, Any]) -> 
 def _checked(key: str, value: Any) -> tuple[dict[str, Any], str]:
     """The setting under its camelCase name, or nothing and what is wrong."""
     name = _camel(key)
-    if name not in _KEYS:
-        return {}, f"`{key}` is not a setting"
+    if name not in _FORMS:
+        return {}, f"{_quoted(key)} is not a setting"
     if name == "thresholds" and isinstance(value, Mapping):
         value = {_camel(inner): number for inner, number in value.items() if number is not None}
     try:
         one = from_json(Settings, {name: value})
-    except TareError as error:
-        return {}, str(error)
+    except TareError:
+        return {}, f"`{key}` must be {_FORMS[name]}"
+    if not all(0 <= number < 1e12 for number in (*dataclasses.astuple(one.thresholds), *one.budget.values())):
+        return {}, f"`{key}` must be {_FORMS[name]}"
+    codes = (code for codes in (one.ignore, *one.ignore_paths.values()) for code in codes)
+    thresholds = value if name == "thresholds" else ()
     unknown = [
-        *(f"“{agent}” is not an agent" for agent in (*one.agents, *one.budget) if agent not in AGENTS),
-        *(
-            f"“{code}” is not a problem code"
-            for codes in (one.ignore, *one.ignore_paths.values())
-            for code in codes
-            if code not in CODES
-        ),
-        *(
-            f"“{inner}” is not a threshold"
-            for inner in (value if name == "thresholds" else ())
-            if inner not in _THRESHOLD_KEYS
-        ),
+        *(f"{_quoted(agent)} is not an agent" for agent in (*one.agents, *one.budget) if agent not in AGENTS),
+        *(f"{_quoted(code)} is not a problem code" for code in codes if code not in CODES),
+        *(f"{_quoted(inner)} is not a threshold" for inner in thresholds if inner not in _THRESHOLD_KEYS),
     ]
     return ({}, f"in `{key}`, {unknown[0]}") if unknown else ({name: value}, "")
+
+
+def _quoted(word: str) -> str:
+    """Only what looks like a mistyped name: anything else may be a key."""
+    return f"“{word}”" if re.fullmatch(r"[A-Za-z_ -]{1,24}", word) else "one entry"
 
 
 def _camel(key: str) -> str:

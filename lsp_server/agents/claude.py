@@ -15,7 +15,7 @@ from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.mechanisms.shadows import shadowed
 from lsp_server.agents.sources import Kind, Roots, Scope, Source
-from lsp_server.agents.start import Start
+from lsp_server.agents.start import Start, is_true
 from lsp_server.tokens.models import find_model
 from lsp_server.workspace.config import dig, number, string, strings, table
 
@@ -116,7 +116,9 @@ def listings(start: Start) -> Iterator[Source]:
         (folder / ".claude", "project") for folder in reversed(start.chain_from([".git"]) or start.ancestors)
     ]
     with_skills = (folder for folder in start.visited if start.snapshot.is_folder(folder / ".claude/skills"))
-    nested: Roots = [(folder / ".claude", "project") for folder in with_skills if not start.is_git_ignored(folder)]
+    nested: Roots = [
+        (folder / ".claude", "project") for folder in with_skills if not start.snapshot.is_ignored(start.root, folder)
+    ]
     skills: list[Source] = []
     for root, scope in user + project + nested:
         skills += read_skills(start, root / "skills", scope, dot_claude.SKILLS, nested=False)
@@ -213,7 +215,7 @@ def _variable(start: Start, name: str) -> str:
 
 
 def _is_set(start: Start, name: str) -> bool:
-    return _variable(start, name).lower() in ("1", "true", "yes", "on")
+    return is_true(_variable(start, name))
 
 
 def _defers(start: Start) -> bool:

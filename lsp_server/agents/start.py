@@ -69,11 +69,8 @@ class Start:
                 return self.ancestors[index:]
         return []
 
-    def is_git_ignored(self, folder: Path) -> bool:
-        return folder.relative_to(self.root).as_posix() not in self.snapshot.tree(self.root, (".git",)).paths
-
     def is_set(self, variable: str) -> bool:
-        return self.env.get(variable, "").lower() in ("1", "true", "yes", "on")
+        return is_true(self.env.get(variable, ""))
 
     def path(self, text: str, base: Path | None = None) -> Path:
         """A path from a setting or an import."""
@@ -103,10 +100,22 @@ class Start:
 
     def searched(self, folder: Path) -> Path:
         """A folder of rules or skills. One that cannot be listed is reported."""
-        if not self.snapshot.names(folder) and self.snapshot.kind(folder) == "denied":
-            cause = "permission is denied"
-            self.broken[folder] = Finding("unreadable", folder, Span(0, 0), "Unreadable for", cause, "Make it readable")
+        if not self.snapshot.names(folder) and self.snapshot.kind(folder) in ("denied", "loop"):
+            self.report(folder, self.snapshot.file(folder).fault)
         return folder
+
+    def finds(self, path: Path) -> bool:
+        """Whether there is something to read. A link to nothing is reported, unless its target is to be generated."""
+        snapshot = self.snapshot
+        if snapshot.kind(path) == "missing" and snapshot.is_folder(path.parent):
+            target = snapshot.real(path)
+            dangles = target != snapshot.real(path.parent) / path.name and target.is_relative_to(self.root)
+            if dangles and not snapshot.is_ignored(self.root, target):
+                self.report(path, "it is a link to a file that does not exist")
+        return snapshot.is_there(path)
+
+    def report(self, path: Path, cause: str) -> None:
+        self.broken[path] = Finding("unreadable", path, Span(0, 0), "Unreadable for", cause, "Repair or remove it")
 
     def project_data(self, projects: Path) -> Path:
         """The project's folder under `projects`, named after its main work tree."""
@@ -116,6 +125,10 @@ class Start:
                 (n for n in self.snapshot.names(projects) if n.startswith(name[:SLUG_CHARS])), name[:SLUG_CHARS]
             )
         return projects / name
+
+
+def is_true(value: str) -> bool:
+    return value.lower() in ("1", "true", "yes", "on")
 
 
 def slug(path: Path) -> str:

@@ -50,14 +50,18 @@ def memory(start: Start) -> Iterator[Source]:
     )
     yield from read_rules(rule_reader, managed / "rules", "managed", RULES, base=start.root)
     yield from map(user_cap.fill, reader.read([start.home / ".codeium/windsurf/memories/global_rules.md"], "user"))
+    newer = [
+        *reader.read([start.home / ".devin/global_rules.md"], "user"),
+        *read_rules(rule_reader, start.home / ".devin/rules", "user", RULES, base=start.root),
+        *reader.read([start.root / ".devin/global_rules.md"], "project"),
+    ]
+    yield from (source.unverified("only the newer Devin agent is known to read it") for source in newer)
     yield from reader.read([start.root / ".windsurfrules"], "project")
     for folder in (*start.chain, *start.visited):
         yield from reader.read([folder / "AGENTS.md"], "project")
-        preferred = list(read_rules(rule_reader, folder / ".devin/rules", "project", RULES, base=folder))
-        yield from map(rule_cap.fill, preferred)
-        for rule in map(
-            rule_cap.fill, read_rules(rule_reader, folder / ".windsurf/rules", "project", RULES, base=folder)
-        ):
+        preferred = list(read_rules(rule_reader, folder / ".devin/rules", "project", RULES, base=folder, cap=rule_cap))
+        yield from preferred
+        for rule in read_rules(rule_reader, folder / ".windsurf/rules", "project", RULES, base=folder, cap=rule_cap):
             yield rule.unverified("whether it loads beside .devin/rules is unverified") if preferred else rule
 
 

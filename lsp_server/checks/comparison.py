@@ -42,15 +42,13 @@ def split_new(base: Project, project: Project, problems: list[Problem]) -> tuple
     """Those of `problems` that are new or have grown, and the rest."""
     earlier: dict[Hashable, list[int]] = {}
     for problem in find_problems(base):
-        for identity in _identities(base, problem):
-            earlier.setdefault(identity, []).append(problem.tokens)
+        for identity, stake in _stakes(base, problem):
+            earlier.setdefault(identity, []).append(stake)
     new: list[Problem] = []
     old: list[Problem] = []
     for problem in problems:
-        sizes = [
-            earlier[identity].pop(0) if earlier.get(identity) else -1 for identity in _identities(project, problem)
-        ]
-        (new if min(sizes) < 0 or problem.tokens > max(sizes) else old).append(problem)
+        grown = [not earlier.get(same) or stake > earlier[same].pop(0) for same, stake in _stakes(project, problem)]
+        (new if any(grown) else old).append(problem)
     return new, old
 
 
@@ -62,8 +60,9 @@ def _file_costs(project: Project, agent: Agent) -> Counter[Path]:
     return costs
 
 
-def _identities(project: Project, problem: Problem) -> list[Hashable]:
-    """What makes it the same problem in another commit, where lines have moved."""
+def _stakes(project: Project, problem: Problem) -> list[tuple[Hashable, int]]:
+    """For each agent: what makes it the same problem in another commit, where lines have moved; and its size."""
     path = None if problem.code in ("memory-too-large", "over-budget") else problem.path
     written = project.snapshot.text(problem.path)[slice(*problem.span)] if problem.code == "import-not-loaded" else ""
-    return [(problem.code, path, written, agent) for agent in problem.agents or ("",)]
+    stakes = zip(problem.agents or ("",), problem.stakes or (0,), strict=True)
+    return [((problem.code, path, written, agent), stake) for agent, stake in stakes]

@@ -33,13 +33,17 @@ class Problem:
     span: Span
     agents: tuple[str, ...]
     message: str
-    tokens: int = 0  # at stake, for the agent that it hits hardest
+    stakes: tuple[int, ...] = ()  # in tokens, for each of `agents`
     lost: Span | None = None
     repairs: tuple[Repair, ...] = ()
 
     @property
     def severity(self) -> Severity:
         return CODES[self.code].severity
+
+    @property
+    def tokens(self) -> int:
+        return max(self.stakes, default=0)
 
     @property
     def agent_names(self) -> list[str]:
@@ -49,7 +53,12 @@ class Problem:
 def merge(snapshot: Snapshot, found: Iterable[Seen]) -> list[Problem]:
     places: dict[tuple[str, Path, int], dict[str, Seen]] = {}
     for seen in found:
-        place = (seen.finding.code, snapshot.real(seen.finding.path), seen.finding.span.start)
+        path = seen.finding.path
+        place = (
+            seen.finding.code,
+            path if snapshot.kind(path) == "missing" else snapshot.real(path),
+            seen.finding.span.start,
+        )
         places.setdefault(place, {}).setdefault(seen.loadout.agent.id, seen)
     return [_problem(snapshot, path, list(by_agent.values())) for (_, path, _), by_agent in places.items()]
 
@@ -63,9 +72,10 @@ def _problem(snapshot: Snapshot, path: Path, group: list[Seen]) -> Problem:
         f"{headline} {listed(names)}{f' when started in {folder}/' * bool(folder)}: {cause}"
         for (headline, folder, cause), names in causes.items()
     ]
-    counted = max(seen.loadout.model.count(seen.finding.at_stake) if seen.finding.at_stake else 0 for seen in group)
-    if counted:
-        stake = f"{short_number(counted)} tokens " + ("on every request" if first.code in _WASTE else "are lost")
+    counts = [seen.loadout.model.count(seen.finding.at_stake) for seen in group]
+    if most := max(counts):
+        stake = "1 token" if most == 1 else f"{short_number(most)} tokens"
+        stake += " on every request" if first.code in _WASTE else " is lost" if most == 1 else " are lost"
         sentences.append(stake + (_lost_sections(snapshot.text(path), first.lost) if first.lost else ""))
     sentences += dict.fromkeys(seen.finding.remedy for seen in group)
     return Problem(
@@ -74,7 +84,7 @@ def _problem(snapshot: Snapshot, path: Path, group: list[Seen]) -> Problem:
         first.span,
         tuple(seen.loadout.agent.id for seen in group),
         " ".join(f"{sentence}." for sentence in sentences),
-        max(counted, *(seen.tokens or 0 for seen in group)),
+        tuple(seen.tokens or count for seen, count in zip(group, counts, strict=True)),
         first.lost,
         tuple(dict.fromkeys(repair for seen in group for repair in seen.finding.repairs)),
     )

@@ -2,23 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from lsp_server.agents.agent import Loadout
 from lsp_server.agents.sources import Finding, Source
 from lsp_server.files.costs import sent_parts
-from lsp_server.markdown.outline import Block, blocks
+from lsp_server.markdown.outline import Block
+from lsp_server.markdown.passages import Passage, passages
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.project import Project
 from lsp_server.wording import plural
 
 # Shorter text repeats by chance: a command, a warning, a stock phrase.
 BLOCK_CHARS, FILE_PAIR_CHARS = 60, 100
-
-
-class Passage(NamedTuple):
-    words: str  # with white space folded
-    block: Block
 
 
 def sent_twice(project: Project, loadout: Loadout) -> Iterator[Finding]:
@@ -38,17 +33,16 @@ def sent_twice(project: Project, loadout: Loadout) -> Iterator[Finding]:
     yield from _same_skills(project, loadout)
 
 
-def passages(project: Project, source: Source) -> list[Passage]:
+def sent_passages(project: Project, source: Source) -> list[Passage]:
     """The paragraphs, list items, tables and code blocks that are sent whole."""
     assert source.real
     real = source.real
 
     def find(text: str) -> list[Passage]:
-        outer = (b for b in blocks(text) if b.depth == (b.kind == "Item") and b.kind not in ("List", "Heading"))
-        return [Passage(" ".join(text[b.start : b.end].split()), b) for b in outer if b.end - b.start >= BLOCK_CHARS]
+        return [p for p in passages(text) if not p.block.level and p.block.end - p.block.start >= BLOCK_CHARS]
 
     found = project.snapshot.derive(("passages", real), lambda snapshot: find(snapshot.text(real)))
-    sent = sent_parts(source, (Span(block.start, block.end) for _, block in found))
+    sent = sent_parts(source, (Span(p.block.start, p.block.end) for p in found))
     return [p for p, text in zip(found, sent, strict=True) if len(text) == p.block.end - p.block.start]
 
 
@@ -84,7 +78,7 @@ def _same_passages(project: Project, sources: list[Source]) -> Iterator[Finding]
             )
             continue
         shared: dict[Path, list[Block]] = {}
-        for words, block in passages(project, source):
+        for words, block, *_ in sent_passages(project, source):
             if (first := firsts.setdefault(words, source)) is not source and first.path:
                 shared.setdefault(first.path, []).append(block)
         for other, found in shared.items():

@@ -1,5 +1,6 @@
 """Rules whose globs match no file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from lsp_server.markdown.spans import Edit, Span
 from lsp_server.project import Project
 from lsp_server.wording import listed
 from lsp_server.workspace.globs import Globs
+
+_HERE = re.compile(r"(?<![\w./*])\./")
 
 
 def unmatched_globs(project: Project, loadout: Loadout) -> Iterator[Finding]:
@@ -37,7 +40,11 @@ def unmatched_globs(project: Project, loadout: Loadout) -> Iterator[Finding]:
             "Correct the globs, or delete the rule",
             [],
         )
-        if _matches(project, replace(globs, anchor="anywhere")):
+        if _matches(project, replace(globs, patterns=tuple(p.removeprefix("./") for p in globs.patterns))):
+            remedy = "Remove the leading ./"
+            edits = tuple(Edit(*found.span(), "") for found in _HERE.finditer(text, *span))
+            repairs.append(Repair(remedy, rule.path, edits))
+        elif _matches(project, replace(globs, anchor="anywhere")):
             cause, remedy = f"{cause} from the top of the project", "Put **/ in front to match at any depth"
             repairs.append(Repair("Match at any depth", rule.path, _at_any_depth(text, span, globs)))
         body = text[header.end :]

@@ -3,6 +3,7 @@
 import re
 
 from lsp_server.checks.problem import Problem
+from lsp_server.markdown.outline import blocks
 from lsp_server.markdown.spans import line_span
 from lsp_server.project import Project
 from lsp_server.workspace.globs import Globs
@@ -20,7 +21,7 @@ def is_silenced(project: Project, problem: Problem) -> bool:
     text = project.snapshot.text(problem.path)
     for comment in _COMMENT.finditer(text) if "tare-ignore" in text else ():
         named = comment[2].replace(",", " ").split()
-        if not named or problem.code in named:
+        if (not named or problem.code in named) and not _is_quoted(text, comment.start()):
             line = line_span(text, comment.start())
             is_above = (
                 line.end <= problem.span.start
@@ -29,3 +30,8 @@ def is_silenced(project: Project, problem: Problem) -> bool:
             if comment[1] or is_above or line.start <= problem.span.start <= line.end:
                 return True
     return False
+
+
+def _is_quoted(text: str, at: int) -> bool:
+    in_backticks = text.count("`", line_span(text, at).start, at) % 2 == 1
+    return in_backticks or any(block.kind == "CodeBlock" and block.start <= at < block.end for block in blocks(text))

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from lsp_server import limits
 from lsp_server.cli import options
+from lsp_server.errors import TareError
 from lsp_server.fixes.change import priced
 from lsp_server.fixes.fitting import fit
 from lsp_server.fixes.safe import safe_fixes
@@ -40,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     project = open_alone(args.folder)
+    for path, _, cause in project.faults:  # an exclusion or a budget may be what is missing
+        raise TareError(f"{path}: {cause}. Correct that first.")
     chosen = project.only(args.agent)
     # The other active agents still read the files, so they are priced and protected too.
     budget = (
@@ -59,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     colour = options.wants_colour()
     for line in lines:
         body = line.rstrip("\r\n")
-        shown = printable(body).replace("\n", "\\n")
+        shown = "\f".join(map(printable, body.split("\f"))).replace("\n", "\\n")
         sys.stdout.write(
             (f"\x1b[{_COLOURS[line[0]]}m{shown}\x1b[0m" if colour and line[0] in _COLOURS else shown)
             + line[len(body) :]

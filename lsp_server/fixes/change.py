@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lsp_server.agents.agent import Loadout
+from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import CATEGORIES
 from lsp_server.project import Project
 from lsp_server.wording import plural
@@ -51,8 +52,18 @@ def is_markdown(path: Path) -> bool:
     return path.suffix in (".md", ".mdc", ".markdown")
 
 
+def is_for_people(path: Path) -> bool:
+    """An agent may import it, but its text is there for others."""
+    return path.stem.upper().startswith(("README", "CONTRIBUTING", "CHANGELOG", "SECURITY", "LICENSE"))
+
+
+def is_instruction_file(path: Path) -> bool:
+    return any(path.name in agent.files for agent in AGENTS.values())
+
+
 def fixed_tokens(loadout: Loadout) -> int:
-    return sum(map(loadout.tokens, CATEGORIES))
+    """With the agent's own prompt, which may list the project's files."""
+    return sum(map(loadout.tokens, CATEGORIES)) + loadout.model.from_o200k(loadout.profile.system_prompt or 0)
 
 
 def sent_words(loadout: Loadout) -> set[str]:

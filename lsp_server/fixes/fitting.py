@@ -12,7 +12,7 @@ from lsp_server.agents.agent import Agent, Loadout
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import MEMORY_FILES, Source
 from lsp_server.files.costs import with_imports
-from lsp_server.fixes.change import Change, is_editable, is_markdown, priced, views
+from lsp_server.fixes.change import Change, is_editable, is_for_people, is_instruction_file, is_markdown, priced, views
 from lsp_server.fixes.moving import Move
 from lsp_server.fixes.pointers import to_pointer
 from lsp_server.markdown.sections import Section, sections
@@ -102,11 +102,13 @@ def _best_step(project: Project, goal: _Goal) -> Change | None:
 
 
 def _candidates(project: Project, source: Source, excess: _Excess, last_resort: bool) -> Iterator[_Candidate]:
-    """Emptying a main instruction file, or no longer importing a file, is the last resort."""
+    """An imported document stays whole and gets a pointer. Emptying an instruction file is the last resort."""
     path = source.real
     if not path or not is_editable(project, path):
         return
     text = project.snapshot.text(path)
+    if is_for_people(path):
+        return
     overhead = _POINTER_BYTES if excess.size is _bytes else _POINTER_BYTES // 3
     imported = {part.path: part for part in source.parts if isinstance(part, Source) and part.is_sent}
 
@@ -119,15 +121,21 @@ def _candidates(project: Project, source: Source, excess: _Excess, last_resort: 
     def move(section: Section) -> Callable[[], Change | None]:
         return lambda: found.to_skill() if (found := Move.of(project, path, section)) else None
 
-    is_main = any(path.name in agent.files for agent in AGENTS.values())
-    found_sections = sections(text) if is_markdown(path) else ()
-    for section in found_sections:
-        if last_resort == (is_main and section is found_sections[0] and section.end == len(text)):
+    def is_document(source: Source) -> bool:
+        return source.kind == "import" and not (source.path and is_instruction_file(source.path))
+
+    found = sections(text) if is_markdown(path) and not is_document(source) else ()
+    for section in found:
+        has_parts = section.own_end < section.end
+        is_most = section is found[0] and has_parts and section.level == 1
+        is_most |= section.end - section.heading.start > 0.9 * len(text)
+        if last_resort == (is_most and is_instruction_file(source.path or path)):
             body = text[section.body : section.end]
             gain = excess.size(body) + pulled_in(section.body, section.end) - overhead
             yield _Candidate(gain, len(_TIE.findall(body)) + 5 * bool(_EVERY_TASK.search(section.title)), move(section))
-    for link in source.links if last_resort else ():
-        yield _Candidate(pulled_in(*link.span), 0, functools.partial(to_pointer, project, path, link))
+    for link in source.links:
+        if source.path and link.target in imported and last_resort != is_document(imported[link.target]):
+            yield _Candidate(pulled_in(*link.span), 0, functools.partial(to_pointer, project, source.path, link))
 
 
 def _bytes(text: str) -> int:

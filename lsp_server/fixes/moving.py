@@ -11,26 +11,29 @@ from pathlib import Path
 from lsp_server.agents.agent import Agent
 from lsp_server.agents.sources import MEMORY_FILES, Link
 from lsp_server.files.standing import standings
-from lsp_server.fixes.change import Change, priced
+from lsp_server.fixes.change import Change, is_editable, priced
 from lsp_server.fixes.relinking import link_to, moved_text, remaining_text
 from lsp_server.fixes.scoping import common_folder, proposed_globs
 from lsp_server.markdown.front_matter import yaml_line
+from lsp_server.markdown.outline import block_comments
 from lsp_server.markdown.sections import Section, sections
-from lsp_server.markdown.spans import Edit, line_ending
+from lsp_server.markdown.spans import Edit, Span, line_ending
 from lsp_server.project import Project
 from lsp_server.wording import listed
 
 _SHARED_NAME = "AGENTS.md"
+_UNLISTED_SKILLS = "docs/skills"  # where git ignores every folder that the agents list; the pointer leads there
 _NAME_CHARS, _DESCRIPTION_CHARS = 40, 200  # below every agent's cut
 
 
 @dataclass(frozen=True)
 class Move:
     project: Project
-    origin: Path
+    origin: Path  # as agents name it, since its links count from there
     section: Section
     readers: list[Agent]  # those that get the file today, or would but for a cap
     imports: list[Link]
+    is_scoped: bool  # a rule that waits for its own globs
 
     @classmethod
     def of(cls, project: Project, origin: Path, section: Section) -> "Move | None":
@@ -42,8 +45,19 @@ class Move:
         ]
         if not found or not project.snapshot.text(origin)[section.body : section.end].strip():
             return None
+        real = project.snapshot.real(origin)
+        if not is_editable(project, real) or project.is_ignored(real) or any(s.scope == "local" for _, s in found):
+            return None  # personal text must not land in a shared file
+        origin = min((source.path for _, source in found if source.path), key=lambda path: len(path.parts))
         imports = {link.span.start: link for _, source in found for link in source.links}
-        return cls(project, origin, section, [agent for agent, _ in found], list(imports.values()))
+        return cls(
+            project,
+            origin,
+            section,
+            [agent for agent, _ in found],
+            list(imports.values()),
+            any(source.globs for _, source in found),
+        )
 
     @property
     def text(self) -> str:
@@ -55,13 +69,15 @@ class Move:
 
     def to_skill(self) -> Change | None:
         """The text goes in one skills folder. An agent that reads another gets a skill that points there."""
-        root, folders = self.project.root, _skill_folders(self.readers)
-        every = [folder for agent in self.project.agents for folder in agent.layout.skills]
+        root = self.project.root
+        every = {_UNLISTED_SKILLS, *(folder for agent in self.project.agents for folder in agent.layout.skills)}
         taken = {source.name for agent in self.readers for source in self.project.loadout(agent).sources}
         name = self._free_name((f"{folder}/{{name}}" for folder in every), taken)
-        homes = list(dict.fromkeys(self.project.snapshot.real(root / folder / name / "SKILL.md") for folder in folders))
-        if not homes:
-            return None
+        places = {folder: self.project.snapshot.real(root / folder / name / "SKILL.md") for folder in every}
+        usable = {folder for folder, path in places.items() if self._can_hold(path)}
+        homes = list(
+            dict.fromkeys(places[folder] for folder in _skill_folders(self.readers, usable) or [_UNLISTED_SKILLS])
+        )
         header = self._lines("---", yaml_line("name", name), yaml_line("description", self._description()), "---", "")
         texts = {home: header + self._signpost(homes[0], home) for home in homes[1:]}
         return self._change("a skill", homes[0], header, f"Before you work on this, read the [{name} skill]", texts)
@@ -69,7 +85,7 @@ class Move:
     def to_rule(self) -> Change | None:
         globs = proposed_globs(self.project, self.part, self.origin)
         layouts = {agent: agent.layout for agent in self.readers if agent.layout.rule}
-        if not globs or not layouts:
+        if not globs or not layouts or self.is_scoped:
             return None
         name = self._free_name(layout.rule for layout in layouts.values() if layout.rule)
         headers: dict[Path, str] = {}
@@ -78,7 +94,10 @@ class Move:
             drafts = self.project.changed({path: f"{header}text" for path, header in headers.items()})
             if not any(source.real in headers for source in drafts.loadout(agent).sources):
                 path = self.project.snapshot.real(self.project.root / layout.rule.format(name=name))
-                headers[path] = self._lines("---", *layout.rule_header(globs).split("\n"), "---", "")
+                if self._can_hold(path):
+                    headers[path] = self._lines("---", *layout.rule_header(globs).split("\n"), "---", "")
+        if not headers:
+            return None
         home, *others = headers
         texts = {path: headers[path] + self._signpost(home, path) for path in others}
         pointer = f"Before you work in {listed(f'`{glob}`' for glob in globs)}, read [this rule]"
@@ -99,13 +118,27 @@ class Move:
         return self._change(f"{place}/{_SHARED_NAME}", home, self._continued(home), pointer, texts)
 
     def _change(self, where: str, home: Path, before: str, pointer: str, more: dict[Path, str]) -> Change | None:
-        section, text = self.section, self.text
-        moved = moved_text(text, section.span, self.origin, home, self.imports)
+        if not all(map(self._can_hold, (home, *more))):
+            return None
+        section, text, end = self.section, self.text, self._end()
+        moved = moved_text(self.project.snapshot, Span(section.heading.start, end), self.origin, home, self.imports)
         # The heading stays, so that links to it hold and the pointer has a topic.
-        left = self._lines("", f"{pointer}({link_to(home, self.origin)}).", *[""] * (section.end < len(text)))
-        rest = remaining_text(text, Edit(section.body, section.end, left), self.origin, home)
+        left = self._lines("", f"{pointer}({link_to(home, self.origin)}).", *[""] * (end < len(text)))
+        rest = remaining_text(text, Edit(section.body, end, left), self.origin, home)
         texts = {home: before + moved.rstrip("\r\n") + line_ending(text), **more, self.origin: rest}
         return priced(self.project, f"Move section “{section.title}” to {where}", texts)
+
+    def _can_hold(self, path: Path) -> bool:
+        """Text that moves to an ignored file would be lost to everyone else at the next commit."""
+        return is_editable(self.project, path) and not self.project.is_ignored(self.project.snapshot.real(path))
+
+    def _end(self) -> int:
+        """Comments at a section's end stay: they close a marked region, or open the next one."""
+        end = self.section.end
+        for comment in reversed(block_comments(self.text)):
+            if self.section.body < comment.start < end and not self.text[comment.end : end].strip():
+                end = comment.start
+        return end
 
     def _free_name(self, places: Iterable[str], taken: Iterable[str] = ()) -> str:
         plain = unicodedata.normalize("NFKD", self.section.title).encode("ascii", "ignore").decode().lower()
@@ -143,11 +176,11 @@ def moves(project: Project, origin: Path, section: Section) -> Iterator[Change]:
         yield from filter(None, (move.to_skill(), move.to_rule(), move.to_nested()))
 
 
-def _skill_folders(readers: list[Agent]) -> list[str]:
+def _skill_folders(readers: list[Agent], usable: set[str]) -> list[str]:
     """The fewest folders that reach them all, the most widely read first."""
-    folders, left = [], [agent for agent in readers if agent.layout.skills]
+    folders, left = [], [agent for agent in readers if usable.intersection(agent.layout.skills)]
     while left:
-        votes = Counter(folder for agent in left for folder in agent.layout.skills)
+        votes = Counter(folder for agent in left for folder in agent.layout.skills if folder in usable)
         folders.append(max(votes, key=lambda folder: (votes[folder], folder.startswith(".agents/"))))
         left = [agent for agent in left if folders[-1] not in agent.layout.skills]
     return folders

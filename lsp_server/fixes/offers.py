@@ -62,17 +62,21 @@ def offers(project: Project, path: Path, span: Span) -> Iterator[Offer]:
             Offer("refactoring", change) for change in filter(None, [sharing.share_source(project, path.parent)])
         )
     for cost in [cost for cost in import_costs(found) if touches(*cost.span) and any(cost.tokens.values())][:_MOST]:
-        if text[cost.span.start] == "@" and (change := to_pointer(project, real, Link(cost.span, cost.target))):
+        if text[cost.span.start] == "@" and (change := to_pointer(project, path, Link(cost.span, cost.target))):
             yield Offer("refactoring", change)
     for section in [section for section in sections(text) if touches(*section.heading) and is_markdown(real)][:_MOST]:
         yield from (Offer("refactoring", change) for change in moves(project, real, section))
 
 
 def _repairs(project: Project, problem: Problem) -> Iterator[Change]:
-    """Those that really end the problem."""
+    """Those that really end the problem, and do not turn it into its sibling, such as a rule that never loads."""
+
+    family = problem.code.partition("-")[0]
 
     def alike(project: Project) -> int:
-        return sum(len(p.agents) for p in find_problems(project) if (p.code, p.path) == (problem.code, problem.path))
+        return sum(
+            len(p.agents) for p in find_problems(project) if p.path == problem.path and p.code.startswith(family)
+        )
 
     for title, path, edits in problem.repairs:
         change = priced(project, title, {path: apply_edits(project.snapshot.text(path), edits)})

@@ -13,7 +13,9 @@ def to_pointer(project: Project, origin: Path, link: Link) -> Change | None:
     text, (start, end) = project.snapshot.text(origin), link.span
     name = text[start + 1 : end] if text[start + 1] in "~/" else relative(link.target, origin)
     pointer = f"`{name}`" if text[start + 1] in "~/" or "]" in name else f"[{name}]({link_to(link.target, origin)})"
-    if text[slice(*line_span(text, start))].strip() == text[start:end]:
+    if text[start - 1 : start] == "[" and text[end : end + 2] == "](":  # it is a link's text already
+        pointer = text[start + 1 : end]
+    elif text[slice(*line_span(text, start))].strip() == text[start:end]:
         pointer = f"Read {pointer} when the task calls for it."
     return priced(
         project, f"Turn the import of {name} into a pointer", {origin: apply_edits(text, [Edit(start, end, pointer)])}

@@ -11,8 +11,10 @@ from lsp_server.markdown.links import destinations, relative_links
 from lsp_server.markdown.outline import PARSER
 from lsp_server.markdown.sections import sections
 from lsp_server.markdown.spans import Edit, Span, apply_edits, line_ending
+from lsp_server.workspace.snapshot import Snapshot
 
-_ANCHOR = re.compile(r"#([^\s)>]+)")
+_FOOTNOTE = re.compile(r"^(\[\^[^\]\s]+\]):.*(?:\n[ \t]+\S.*)*", re.MULTILINE)
+_ANCHOR = re.compile(r"#([^\s)>\"']+)")
 
 
 def relative(target: Path, beside: Path) -> str:
@@ -24,17 +26,24 @@ def link_to(target: Path, beside: Path) -> str:
     return re.sub(r"[\s()<>%#]", lambda match: quote(match[0]), relative(target, beside))
 
 
-def moved_text(text: str, span: Span, origin: Path, home: Path, imports: Iterable[Link]) -> str:
+def moved_text(snapshot: Snapshot, span: Span, origin: Path, home: Path, imports: Iterable[Link]) -> str:
     """`span` of the file `origin`, as it has to read in the file `home`."""
+    text = snapshot.text(origin)
     part = text[span.start : span.end]
+
+    def target(name: str) -> Path:
+        """In a linked file, the author may have counted from the link or from where it leads."""
+        places = [Path(os.path.normpath(folder / name)) for folder in (origin.parent, snapshot.real(origin).parent)]
+        return next((place for place in places if snapshot.kind(place) != "missing"), places[0])
+
     edits = [
-        Edit(at.start - span.start + 1, at.end - span.start, _import_path(target, home))
-        for at, target in imports
+        Edit(at.start - span.start + 1, at.end - span.start, _import_path(file, home))
+        for at, file in imports
         if span.start <= at.start < span.end and text[at.start] == "@" and text[at.start + 1] not in "~/"
     ]
     part = _with_definitions(apply_edits(part, edits if home.parent != origin.parent else ()), text)
     edits = [
-        Edit(*at, link_to(origin.parent / name, home) + "/" * name.endswith("/"))
+        Edit(*at, link_to(target(name), home) + "/" * name.endswith("/"))
         for at, name in (relative_links(part) if home.parent != origin.parent else ())
     ]
     return apply_edits(part, edits + _anchor_edits(part, anchors(text) - anchors(part), link_to(origin, home)))
@@ -68,13 +77,18 @@ def _import_path(target: Path, beside: Path) -> str:
 
 
 def _with_definitions(part: str, whole: str) -> str:
-    """`part`, followed by those `[label]: address` lines of `whole` that it uses and lacks."""
+    """`part`, followed by those link definitions and footnotes of `whole` that it uses and lacks."""
     if "]:" not in whole:
         return part
     own, data, newline = PARSER.reference_definitions(part), whole.encode(), line_ending(whole)
     lines = [
         data[definition["span"]["start"] : definition["span"]["end"]].decode().strip() + newline
         for label, definition in PARSER.reference_definitions(whole).items()
-        if label not in own and f"[{label.casefold()}]" in part.casefold()
+        if label not in own and label[0] != "^" and f"[{label.casefold()}]" in part.casefold()
+    ]
+    lines += [
+        note[0].rstrip() + newline
+        for note in _FOOTNOTE.finditer(whole)
+        if note[1] in part and f"{note[1]}:" not in part
     ]
     return part.rstrip() + 2 * newline + "".join(lines) if lines else part

@@ -44,7 +44,9 @@ def _first(project: Project) -> Iterator[Change]:
     """Of two copies, the one that fewer agents would read goes, be they active here or not."""
 
     def readers(path: Path) -> int:
-        return sum(any(path == project.root / name for name in agent.files) for agent in AGENTS.values())
+        """An imported document may have any number, so it comes last."""
+        by_name = sum(any(path == project.root / name for name in agent.files) for agent in AGENTS.values())
+        return by_name or len(AGENTS) * (not project.name(path).startswith("."))
 
     latest_first = _loaded_files(project)[::-1]
     for path in sorted(latest_first, key=readers):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from lsp_server.fixes.change import is_instruction_file
 from lsp_server.project import Project
 
 _PATH = re.compile(r"(?<![\w:/.@-])(?:\./)?((?:[\w.@-]++/)++)([\w.*-]*+)")
@@ -30,7 +31,13 @@ def mentioned_folders(project: Project, text: str, origin: Path) -> list[Path]:
 def proposed_globs(project: Project, text: str, origin: Path) -> list[str]:
     """Empty where the section names no place, or so many that it is about the whole project."""
     globs = [f"{project.name(folder)}/**" for folder in mentioned_folders(project, text, origin)]
-    globs = globs or [f"**/*{suffix}" for suffix in dict.fromkeys(_FILE_TYPE.findall(text))]
+    is_nested = (
+        origin.parent != project.root and not project.name(origin).startswith(".") and is_instruction_file(origin)
+    )
+    globs = globs or [
+        f"{f'{project.name(origin.parent)}/' * is_nested}**/*{suffix}"
+        for suffix in dict.fromkeys(_FILE_TYPE.findall(text))
+    ]
     return globs if len(globs) <= _MOST_GLOBS else []
 
 

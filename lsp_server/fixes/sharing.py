@@ -1,5 +1,6 @@
 """One source for AGENTS.md and CLAUDE.md."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ from lsp_server.agents.agent import Loadout
 from lsp_server.checks.repeats import sent_twice
 from lsp_server.fixes.change import Change, priced, sent_words
 from lsp_server.markdown.front_matter import body_start
-from lsp_server.markdown.outline import blocks
+from lsp_server.markdown.passages import passages
 from lsp_server.markdown.spans import line_ending, line_span
 from lsp_server.project import Project
 
@@ -22,13 +23,17 @@ def share_source(project: Project, folder: Path) -> Change | None:
     snapshot, shared, own = project.snapshot, folder / SHARED, folder / OWN
     if not snapshot.is_file(own) or snapshot.real(own) != own or snapshot.real(shared) != shared:
         return None
+    if project.is_ignored(own) != project.is_ignored(shared):
+        return None  # one is personal
     before = [project.started_in(agent, folder) for agent in project.agents]
     if not snapshot.is_file(shared) and all(any(s.real == own for s in view.walk() if s.is_sent) for view in before):
         return None  # there is one source, and every agent reads it
     for what, texts in _arrangements(snapshot.text(shared), snapshot.text(own)):
         change = priced(project, what, {shared: texts[0], own: texts[1]}, deleted=() if texts[1] else (own,))
         after = project.changed({shared: texts[0], own: texts[1]})
-        if all(_is_served(after, view, shared, own) for view in before):
+        if all(_is_served(after, view, shared, own) for view in before) and (
+            texts[1] or not _is_imported(project, own)
+        ):
             return change
     return None
 
@@ -50,28 +55,27 @@ def _arrangements(shared: str, own: str) -> Iterator[tuple[str, tuple[str, str]]
 
 
 def _not_in(text: str, other: str) -> str:
-    """`text` without the blocks that `other` has too. A heading stays while something under it does."""
-
-    def split(text: str) -> list[tuple[int, str]]:
-        outer = [b for b in blocks(text) if b.depth == (b.kind == "Item") and b.kind != "List"]
-        starts = [0, *(line_span(text, block.start).start for block in outer), len(text)]
-        return [
-            (level, text[a:b]) for level, a, b in zip([0, *(b.level for b in outer)], starts, starts[1:], strict=False)
-        ]
-
-    known, kept, wanted_above = {" ".join(part.split()) for _, part in split(other)} | {""}, [], 0
-    is_list_end = False
-    for level, part in reversed(split(text)):
-        if " ".join(part.split()) not in known or 0 < level < wanted_above:
-            kept.append(part)
-            wanted_above = level or 7
-            if is_list_end and not part.endswith(_BLANK_LINE):
-                kept[-1] += line_ending(text)
-            is_list_end = False
+    """`text` without what `other` says under the same heading and lead-in, which stay while they govern anything."""
+    known = {(p.words, p.heading, p.lead_in) for p in passages(other)}
+    found = passages(text)
+    edges = [*(line_span(text, passage.block.start).start for passage in found), len(text)]
+    kept: list[str] = []
+    wanted_above, wanted_lead_in, is_list_end = 0, "", False
+    for passage, (start, end) in reversed(list(zip(found, itertools.pairwise(edges), strict=True))):
+        part, level = text[start:end], passage.block.level
+        governs = 0 < level < wanted_above or passage.words == wanted_lead_in
+        if governs or (passage.words, passage.heading, passage.lead_in) not in known:
+            kept.append(part + line_ending(text) * (is_list_end and not part.endswith(_BLANK_LINE)))
+            wanted_above, wanted_lead_in, is_list_end = level or 7, passage.lead_in, False
         else:  # the blank line after a dropped item still has to end its list
             is_list_end |= part.endswith(_BLANK_LINE)
-    joined = "".join(reversed(kept)).strip("\r\n")
+    joined = "".join([text[: edges[0]], *reversed(kept)]).strip("\r\n")
     return joined + line_ending(text) if joined else ""
+
+
+def _is_imported(project: Project, path: Path) -> bool:
+    loadouts = (project.loadout(agent, nested=True) for agent in project.agents)
+    return any(link.target == path for loadout in loadouts for source in loadout.walk() for link in source.links)
 
 
 def _is_served(after: Project, before: Loadout, shared: Path, own: Path) -> bool:

@@ -35,10 +35,8 @@ class Watcher:
         grew_tree = False
         if list(map(id, trees.values())) != list(map(id, self._walks)):
             self._walks = list(trees.values())
-            below = (os.path.join(root, path) for root, tree in trees.items() for path in tree.paths)
-            grew_tree = self._tree.set(
-                {*map(str, trees), *(() if _NATIVELY_RECURSIVE else filter(os.path.isdir, below))}
-            )
+            below = (os.path.normpath(f"{root}/{path}") for root, tree in trees.items() for path in tree.folders)
+            grew_tree = self._tree.set(map(str, trees) if _NATIVELY_RECURSIVE else below)
         grew = self._looked_at.set(self._looked_at.folders | _folders_looked_at(view.snapshot))
         if grew or grew_tree:  # a change between reading and watching would be missed
             self._loop.call_soon_threadsafe(lambda: self._server.reread(walk_again=grew_tree))

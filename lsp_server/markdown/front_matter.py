@@ -15,6 +15,7 @@ _OPEN = re.compile(r"(\s*?)^---[ \t]*\r?\n", re.MULTILINE)
 _CLOSE = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"^([A-Za-z_][\w-]*)[ \t]*:", re.MULTILINE)
 _BARE_VALUE = r"""(?m)^([\w-]+:[ \t]+)(?![>|][-+]?\s*$|".*"\s*$|'.*'\s*$|"|\[[^][*]*\]\s*$)(\S[^\r\n]*{})"""
+_COMMENT = re.compile(r"\s#.*")
 _INDENT = re.compile(r"^\t+", re.MULTILINE)
 COLONS, SPECIAL = r":(?: |$)", r"[{}\[\]*&#!|>%@`]|:(?: |$)"
 
@@ -145,7 +146,8 @@ def _loose_value(key: str, entry: str) -> Any:
         return fields[key]
     first, *rest = (line.strip() for line in entry.partition(":")[2].split("\n"))
     if not first and all(line.startswith("-") for line in rest):
-        return [line[1:].strip().strip("\"'") for line in rest]
+        return [_COMMENT.sub("", line[1:]).strip().strip("\"'") for line in rest]
+    first = _COMMENT.sub("", first) if first.startswith("*") else first  # after a glob; in prose a # is text
     return " ".join([first, *rest]).strip()
 
 

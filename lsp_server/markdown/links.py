@@ -3,9 +3,10 @@
 import re
 from urllib.parse import unquote
 
-from lsp_server.markdown.outline import PARSER, char_offsets, event_name
+from lsp_server.markdown.outline import PARSER, blocks, char_offsets, event_name
 from lsp_server.markdown.spans import Span
 
+_HTML_ADDRESS = re.compile(r"""(?<!`)<(?:a|img|source)\b[^<>]{0,300}?\b(?:href|src)=["']([^"'#<>]*)""")
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/#?]|$")
 
 
@@ -15,7 +16,7 @@ def relative_links(text: str) -> list[tuple[Span, str]]:
 
 
 def destinations(text: str) -> list[tuple[Span, str]]:
-    """Of inline links, images and reference definitions, up to any #fragment."""
+    """Of links and images, in Markdown or HTML, and of reference definitions, up to any #fragment."""
     data, found = text.encode(), []
     places = [
         (definition["dest"], definition["span"], b"]:") for definition in PARSER.reference_definitions(text).values()
@@ -30,4 +31,9 @@ def destinations(text: str) -> list[tuple[Span, str]]:
         if start >= 0:
             found.append((start, name))
     at = char_offsets(text, {start for start, _ in found})
-    return sorted((Span(at[start], at[start] + len(name)), name) for start, name in found)
+    spans = [(Span(at[start], at[start] + len(name)), name) for start, name in found]
+    code = [block for block in blocks(text) if block.kind == "CodeBlock"] if _HTML_ADDRESS.search(text) else []
+    for address in _HTML_ADDRESS.finditer(text):
+        if not any(block.start <= address.start() < block.end for block in code):
+            spans.append((Span(*address.span(1)), address[1]))
+    return sorted(spans)

@@ -1,13 +1,14 @@
 """Files as a snapshot sees them, and the real disk."""
 
 import errno
-import itertools
 import os
 import stat
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from lsp_server import limits
+from lsp_server.cancelling import stop_if_abandoned
+from lsp_server.workspace.ignoring import Ignores, ignore_file, is_ignored
 
 FileKind = Literal["file", "folder", "special", "loop", "denied", "missing"]
 
@@ -17,6 +18,7 @@ SKIPPED_FOLDERS = (".git", "node_modules")
 
 class Tree(NamedTuple):
     paths: tuple[str, ...]  # relative, with forward slashes
+    folders: tuple[str, ...] = ()  # those that were listed, each empty or ending in a slash
     complete: bool = True
 
 
@@ -31,7 +33,7 @@ class FileSystem(Protocol):
     def read(self, path: Path, most_bytes: int) -> bytes: ...
 
     def tree(self, root: Path, names: tuple[str, ...], ignored_too: bool) -> Tree:
-        """The folders below `root` and the files with one of `names`; every file if there are no names."""
+        """The folders below `root` and the files with one of `names`, ignored or not; with no names, every file."""
 
 
 class Disk:
@@ -55,27 +57,27 @@ class Disk:
             return file.read(min(most_bytes, os.fstat(file.fileno()).st_size + 1))
 
     def tree(self, root: Path, names: tuple[str, ...], ignored_too: bool) -> Tree:
-        import rignore
-
-        # Only the project's own ignore files count, so that every machine sees the same tree.
-        walker = rignore.walk(
-            root,
-            ignore_hidden=False,
-            read_ignore_files=False,
-            read_parents_ignores=False,
-            read_global_git_ignore=False,
-            read_git_exclude=False,
-            read_git_ignore=not ignored_too,
-            require_git=False,
-            overrides=[*names, *(f"!{name}" for name in SKIPPED_FOLDERS)],
-        )
-        prefix = len(os.path.join(root, ""))
-        paths = []
-        for _ in itertools.repeat(None, limits.TREE_ENTRIES):
+        # Not rignore: it opens whatever is named .gitignore, and a project may link that to a device.
+        paths: list[str] = []
+        folders: list[str] = []
+        waiting: list[tuple[str, Ignores]] = [("", ())]
+        while waiting and len(paths) <= limits.TREE_ENTRIES:
+            stop_if_abandoned()
+            prefix, ignores = waiting.pop()
             try:
-                paths.append(str(next(walker))[prefix:].replace(os.sep, "/"))
-            except StopIteration:
-                return Tree(tuple(sorted(filter(None, paths))))
-            except OSError:  # an unreadable folder; the walk goes on
+                entries = {entry.name: entry for entry in os.scandir(f"{root}/{prefix}")}
+                if not ignored_too and (own := entries.get(".gitignore")) and own.is_file():
+                    text = self.read(Path(own.path), limits.TEXT_BYTES).decode("utf-8-sig", "replace")
+                    ignores = ((prefix, ignore_file(text)), *ignores)
+            except OSError:  # unreadable, or gone meanwhile
                 continue
-        return Tree(tuple(sorted(filter(None, paths))), complete=False)
+            folders.append(prefix)
+            for name, entry in entries.items():
+                is_folder = entry.is_dir(follow_symlinks=False)
+                if name in SKIPPED_FOLDERS or not (is_folder or not names or name in names):
+                    continue
+                path = prefix + name
+                if name in names or not is_ignored(ignores, path + "/" * is_folder, name):
+                    paths.append(path)
+                    waiting += [(f"{path}/", ignores)] * is_folder
+        return Tree(tuple(sorted(paths)), tuple(folders), complete=not waiting)

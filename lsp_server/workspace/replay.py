@@ -47,7 +47,7 @@ def remember(question: str, answer: Answer, snapshot: "Snapshot") -> None:
         return  # the content of an unreadable file is not known
     seen = {path: kind for path, kind in snapshot.kinds.items() if kind != "missing" or not snapshot.hides(path)}
     with contextlib.suppress(OSError):
-        walked = sorted({f for (root, _, _), tree in snapshot.trees.items() for f in _folders(str(root), tree.paths)})
+        walked = sorted({f"{root}/{f}" for (root, _, _), tree in snapshot.trees.items() for f in tree.folders})
         kept: dict[str, Any] = {
             "kinds": {str(path): kind for path, kind in seen.items()},
             "reals": {str(path): str(real) for path, real in snapshot.reals.items()},
@@ -64,10 +64,6 @@ def remember(question: str, answer: Answer, snapshot: "Snapshot") -> None:
         }
         if len(body := json.dumps(kept).encode()) <= _MOST_BYTES:
             write_atomically(_slot(question), _seal(question, body) + b"\n" + body)
-
-
-def _folders(root: str, paths: Iterable[str]) -> Iterator[str]:
-    return filter(os.path.isdir, (root, *(f"{root}/{path}" for path in paths)))
 
 
 def _entries(folders: Iterable[str]) -> Iterator[bytes]:

@@ -12,9 +12,11 @@ from typing import Any, NamedTuple, TypeVar
 from lsp_server import limits
 from lsp_server.cancelling import stop_if_abandoned
 from lsp_server.workspace.disk import Disk, FileKind, FileSystem, Tree
+from lsp_server.workspace.ignoring import Ignores, ignore_file, is_ignored
 
 T = TypeVar("T")
 
+_GARBLED = "it is not UTF-8, so its text arrives garbled"
 _FAULTS = {
     "special": "it is a pipe, socket or device, not a file",
     "loop": "it is a link that leads back to itself",
@@ -165,6 +167,17 @@ class Snapshot:
         """Every file below `root` that git does not ignore, as a relative path."""
         return [path for path in self.tree(root).paths if self.system.kind(root / path) == "file"]
 
+    def is_ignored(self, root: Path, path: Path) -> bool:
+        """Whether git ignores `path`, which need not exist yet."""
+        ignores: Ignores = (("", ignore_file(self.text(root / ".git/info/exclude"))),)
+        prefix, parts = "", path.relative_to(root).parts
+        for depth, name in enumerate(parts, start=1):
+            ignores = ((prefix, ignore_file(self.text(root / prefix / ".gitignore"))), *ignores)
+            prefix += name + "/" * (depth < len(parts) or self.is_folder(path))
+            if is_ignored(ignores, prefix, name):
+                return True
+        return False
+
     def _unsaved_kind(self, path: Path) -> FileKind:
         if not any(path.name in names for names in self._buffer_folders.values()):
             return "missing"
@@ -183,10 +196,11 @@ class Snapshot:
         if refusal := _too_large(len(data), data.count(b"\n"), most_bytes):
             return refusal
         try:
-            return File(data.decode("utf-8-sig"), data.startswith(codecs.BOM_UTF8))
+            text, bom = data.decode("utf-8-sig"), data.startswith(codecs.BOM_UTF8)
+            return File(text, bom, _GARBLED, text.index("\0")) if "\0" in text else File(text, bom)  # as in UTF-16
         except UnicodeDecodeError:  # agents send such a file with replacement characters, so it still has a cost
             text = data.decode("utf-8-sig", "replace")
-            return File(text, fault="it is not UTF-8, so its text arrives garbled", fault_at=text.index("\ufffd"))
+            return File(text, fault=_GARBLED, fault_at=text.index("\ufffd"))
 
 
 def _folders_of(paths: Iterable[Path]) -> dict[Path, set[str]]:

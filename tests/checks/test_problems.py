@@ -100,6 +100,14 @@ FIRES = [
     ("codex", {"AGENTS.md": "a".encode("utf-16")}, "AGENTS.md:1 unreadable"),
     ("claude", {".claude/settings.json": '{\n"a": 1 "b"}'}, ".claude/settings.json:2 unreadable"),
     ("claude", {".claude/settings.json": "{\n// why\n}"}, ".claude/settings.json:2 unreadable"),
+    ("codex", {"AGENTS.md": "ab".encode("utf-16-le")}, "AGENTS.md:1 unreadable"),
+    ("", {"tare.toml": "[thresholds]\nmemory-percent = nan"}, "tare.toml:1 unreadable"),
+    (
+        "claude",
+        {"CLAUDE.md": "`<!-- tare-ignore-file -->`\n```\n# tare-ignore-file\n```\n@gone.md"},
+        "CLAUDE.md:5 import-not-loaded",
+    ),
+    ("windsurf", {".windsurf/rules/a.md": rule("trigger: manual", prose(250))}, ".windsurf/rules/a.md:244 truncated"),
     ("codex", {".codex/config.toml": "a = 1\nb ="}, ".codex/config.toml:2 unreadable"),
     ("", {"tare.toml": 'ignore = []\nagents = ["clod"]'}, "tare.toml:2 unreadable"),
     ("", {"tare.toml": '[chat]\nbaseUrl = "http://127.0.0.1:1"'}, "tare.toml:1 unreadable"),
@@ -176,6 +184,12 @@ def test_links_are_healthy(make_repo):
     files = {"AGENTS.md": PARAGRAPH, ".agents/skills/s/SKILL.md": skill("s")}
     repo = make_repo(files, {"CLAUDE.md": "AGENTS.md", ".claude/skills": "../.agents/skills"})
     assert places(project_in(repo, "claude codex copilot opencode cursor verboo")) == []
+
+
+def test_links_that_lead_nowhere(make_repo):
+    links = {"CLAUDE.md": "gone.md", ".claude/rules": "rules", "CLAUDE.local.md": "built/a.md"}
+    repo = make_repo({".gitignore": "built"}, links)
+    assert places(project_in(repo, "claude")) == [".claude/rules:1 unreadable", "CLAUDE.md:1 unreadable"]
 
 
 def test_a_comment_silences_only_its_line_and_code(make_repo):

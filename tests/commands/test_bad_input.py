@@ -61,6 +61,8 @@ def test_what_is_not_a_plain_file_is_one_problem_and_the_rest_still_works(make_r
     links = {"GEMINI.md": "GEMINI.md", ".claude/rules/loop": ".", ".cursorrules": "/dev/zero"}
     repo = make_repo({"pkg/CLAUDE.md": "@gone.md"}, links)
     os.mkfifo(repo / "AGENTS.md")
+    os.mkfifo(repo / ".gitignore")
+    (repo / "pkg/.gitignore").symlink_to("/dev/zero")
     with (repo / "CLAUDE.md").open("wb") as large:
         large.truncate(100_000_000)
     output = check(repo, home).stdout

@@ -107,3 +107,10 @@ def test_a_repeat_run_notices_every_kind_of_change_and_survives_a_damaged_cache(
     (entry,) = (home / ".cache/tare/answers").iterdir()
     entry.write_bytes(entry.read_bytes().replace(b"import-not-loaded", b"something-else"))
     assert found() == ["import-not-loaded"]
+
+
+def test_base_sees_growth_for_an_agent_that_is_not_hit_hardest(make_repo, home):
+    repo = make_repo({"AGENTS.md": prose(550)})
+    commit(repo)
+    (repo / "AGENTS.md").write_text(f"{prose(550)}<!--\n{prose(9)}-->")
+    assert [p["code"] for p in tare_json("check", repo, "--base", "HEAD", home=home)["problems"]] == ["file-too-large"]

@@ -207,12 +207,7 @@ def test_no_edit_loses_text_and_each_stated_saving_is_the_measured_one(tmp_path_
         after = project_in(repo, agents)
         assert had <= all_words()
         for agent in after.agents:
-            built_in = [
-                p.loadout(agent).profile.system_prompt or 0 for p in (project, after)
-            ]  # may draw the folder tree
-            assert (
-                change.savings[agent.name] == before[agent.name] - totals(after)[agent.name] + built_in[1] - built_in[0]
-            )
+            assert change.savings[agent.name] == before[agent.name] - totals(after)[agent.name]
             if kind == "safe fix":
                 sent = [words(" ".join(s.sent_text for s in p.loadout(agent).sources)) for p in (project, after)]
                 assert sent[0] <= sent[1] and change.savings[agent.name] >= 0

@@ -46,7 +46,7 @@ class Reader:
         """Those of `paths` that exist. Imports must stay below `boundary`."""
         snapshot = self.start.snapshot
         for path in paths:
-            if snapshot.is_there(path) and not (self.once and snapshot.real(path) in self.seen):
+            if self.start.finds(path) and not (self.once and snapshot.real(path) in self.seen):
                 shares_seen = not self.grammar or self.grammar.repeats == "never"
                 yield self._source(path, kind, _Top(scope, boundary, self.seen if shares_seen else set()), ())
 
@@ -121,8 +121,8 @@ class Reader:
 
     def _imports(
         self, path: Path, text: str, top: _Top, trail: tuple[Path, ...]
-    ) -> tuple[list[tuple[Span, Source]], list[Link], list[Finding]]:
-        imports: list[tuple[Span, Source]] = []
+    ) -> tuple[list[tuple[Span, Piece | Source]], list[Link], list[Finding]]:
+        imports: list[tuple[Span, Piece | Source]] = []
         links: list[Link] = []
         findings: list[Finding] = []
         if not (grammar := self.grammar):
@@ -147,6 +147,8 @@ class Reader:
             if not name or not (snapshot.is_there(target) or (snapshot.hides(target) and target.suffix)):
                 if is_prose and mention.context == "text":
                     findings += filter(None, [near_miss(self.start, grammar, path, text, mention)])
+                if name and grammar.mangles:
+                    imports.append((span, Piece(f"<!-- could not import {name} -->")))
                 continue
             links.append(Link(span, target))
             real = snapshot.real(target)
@@ -185,7 +187,7 @@ def _too_many_imports(path: Path, span: Span) -> Finding:
     return Finding("unreadable", path, span, "Not counted in full for", cause, "Import less")
 
 
-def _interleaved(text: str, kept: list[Span], imports: list[tuple[Span, Source]]) -> tuple[Piece | Source, ...]:
+def _interleaved(text: str, kept: list[Span], imports: list[tuple[Span, Piece | Source]]) -> tuple[Piece | Source, ...]:
     """The kept text, with each import in place of its `@path`. One in a stripped comment still arrives."""
     parts: list[Piece | Source] = []
     waiting = imports[::-1]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from lsp_server.agents.mechanisms.caps import Cap
 from lsp_server.agents.mechanisms.reader import Reader
 from lsp_server.agents.sources import Finding, Piece, Repair, Scope, Source
 from lsp_server.markdown.front_matter import LOOSE, Dialect, FrontMatter, front_matter, mended, parse_yaml
@@ -49,16 +50,24 @@ def patterns(fields: Fields, *keys: str) -> tuple[str, ...]:
 
 
 def read_rules(
-    reader: Reader, folder: Path, scope: Scope, form: RuleFormat, *, base: Path, boundary: Path | None = None
+    reader: Reader,
+    folder: Path,
+    scope: Scope,
+    form: RuleFormat,
+    *,
+    base: Path,
+    boundary: Path | None = None,
+    cap: Cap | None = None,
 ) -> Iterator[Source]:
-    """The rules below `folder`, whose globs count from `base`."""
+    """The rules below `folder`, whose globs count from `base`. `cap` holds for a rule whenever it loads."""
     snapshot = reader.start.snapshot
     for path in find_files(snapshot, reader.start.searched(folder), depth=form.depth):
         if path.parts[len(folder.parts)] in form.skips:
             continue
         if path.name.endswith(form.suffixes):
             for source in reader.read([path], scope, kind="rule", boundary=boundary):
-                yield source if source.state == "ignored" else _activated(reader, source, path, form, base)
+                capped = cap.fill(source) if cap else source
+                yield capped if capped.state == "ignored" else _activated(reader, capped, path, form, base)
         elif path.name.endswith(form.lookalikes) and snapshot.is_file(path):
             cause = f"only {listed(form.suffixes)} files count in {short_path(folder, base, snapshot.home)}"
             source, text = reader.unread(path, scope, cause, kind="rule"), snapshot.text(path)
