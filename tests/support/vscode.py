@@ -71,6 +71,7 @@ def vs_code(browser, vsix, root, file, *, tare=None, trusted=True, path=(Path(TA
             window.page = context.new_page()
             payload = json.dumps([["openFile", f"vscode-remote://{address}{window.repo / file}"]])
             window.page.goto(f"http://{address}/?{urlencode({'folder': window.repo, 'payload': payload})}")
+            window.status.wait_for()  # until then, the starting workbench takes the focus from any picker
             yield window
     finally:
         os.killpg(process.pid, signal.SIGKILL)

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import mcp_server
-from tests.support.driver import lay_out, tare_json
-from tests.support.vscode import write_json
+from tests.support.driver import TARE, lay_out, tare_json
+from tests.support.vscode import until, write_json
 
 pytestmark = pytest.mark.real
 
@@ -116,16 +116,30 @@ def test_an_mcp_server_is_measured_from_its_lens(window):
     window.command("Notifications: Clear All Notifications")
 
 
+def test_a_wrong_server_path_is_named_and_a_right_one_recovers(window):
+    settings = window.root / "data/Machine/settings.json"
+    write_json(settings, {"tare.path": str(window.root / "missing")})
+    expect(window.page.locator(".notification-toast", has_text="The setting tare.path names")).to_be_visible()
+    write_json(settings, {"tare.path": TARE})
+    expect(window.status).to_contain_text("Claude Code")
+    window.command("Notifications: Clear All Notifications")
+
+
 def test_a_refactoring_is_previewed_applied_and_undone_in_one_step(window):
-    skills = window.repo / ".claude/skills"
+    def skills():
+        return list(window.repo.rglob("SKILL.md"))
+
     window.line("## Payments").click(position={"x": 30, "y": 5})
     window.command("Refactor...")
     window.page.locator(".action-widget .monaco-list-row", has_text="to a skill").wait_for()
-    window.page.keyboard.press("Control+Enter")
+    window.page.keyboard.press("Enter")
     window.page.locator(".bulk-edit-panel").get_by_role("button", name="Apply").click()
     expect(window.line("A refund is")).to_have_count(0)
-    assert "A refund is a new row" in next(skills.glob("*/SKILL.md")).read_text()
+    until(lambda: any("A refund is a new row" in skill.read_text() for skill in skills()))
+    until(lambda: all(skill.read_text() for skill in skills()))
     window.page.keyboard.press("Control+z")
     expect(window.line("A refund is")).to_be_visible()
-    assert not list(skills.glob("*/SKILL.md"))
-    assert (window.repo / "AGENTS.md").read_text() == AGENTS
+    until(lambda: not skills())
+    window.command("File: Save All Files")
+    until(lambda: (window.repo / "AGENTS.md").read_text() == AGENTS)
+    assert not skills()

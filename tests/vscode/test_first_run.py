@@ -41,9 +41,11 @@ def test_the_bundled_server_shows_costs_and_nothing_of_the_project_runs(open_win
             assert not mark.exists()
 
             window.panel.get_by_role("button", name="Manage").click()
-            window.page.locator(".workspace-trust-editor").get_by_role("button", name=re.compile("^Trust,")).click()
+            window.page.locator(".workspace-trust-editor").get_by_text("Trust", exact=True).click()
             expect(window.panel.get_by_text("Restricted Mode")).to_have_count(0)
+            window.page.locator(".monaco-modal-editor-block").click(position={"x": 5, "y": 400})
             window.say("Try again")
+            window.panel.get_by_role("button", name="Not in this chat").click()  # the project's MCP server
             expect(window.panel.get_by_role("button", name="Run", exact=True)).to_be_visible()
             assert window.logs().count("-m pip install") == 1
     assert not mark.exists()

@@ -167,6 +167,19 @@ def test_a_server_killed_in_mid_reply_comes_back_with_the_chat(window, panel, mo
     assert "quince" in json.dumps(model.requests[-1])
 
 
+def test_a_long_reply_streams_whole_and_its_chat_can_be_resumed(window, panel, model):
+    words = " ".join(f"word{number}" for number in range(3000))
+    model.steps.append({"text": words, "then": "hang"})
+    window.say("Count to three thousand")
+    expect(panel.locator(".assistant.running")).to_have_text(words)
+    window.command("Tare: New Chat")
+    window.command("Tare: Show Chats")
+    button(panel, "Resume: Count to three thousand").click()
+    expect(panel.locator(".assistant.running")).to_have_text(words)
+    panel.get_by_role("button", name="Stop").click()
+    expect(panel.locator(".assistant.stopped")).to_contain_text(words)
+
+
 def test_the_key_reaches_no_file_and_no_other_endpoint(window, panel):
     window.command("Developer: Set Log Level...")
     window.choose("Trace")

@@ -3,10 +3,11 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
-import type { FromPanel, ToPanel } from "../messages";
+import type { FromPanel } from "../messages";
 import type { Action } from "../protocol";
 import { currentFolder } from "./folder";
 import { openLink, openPath } from "./opening";
+import { outbox } from "./outbox";
 import { messageOf, type Server } from "./server";
 
 export const CHAT_VIEW = "tare.chat";
@@ -16,6 +17,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   private view?: vscode.WebviewView;
   private sessionId?: string;
   private opening?: Promise<string>;
+  private readonly post = outbox((message) => void this.view?.webview.postMessage(message));
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -63,10 +65,6 @@ export class ChatView implements vscode.WebviewViewProvider {
   async run(command: string): Promise<void> {
     await this.reveal();
     this.receive({ type: "send", text: command });
-  }
-
-  private post(message: ToPanel): void {
-    void this.view?.webview.postMessage(message);
   }
 
   private receive(message: FromPanel): void {
@@ -146,7 +144,9 @@ export class ChatView implements vscode.WebviewViewProvider {
   }
 
   private async open(sessionId?: string): Promise<string> {
-    const transcript = await this.server.request("tare/chat/open", { sessionId, folder: currentFolder() });
+    const folder = currentFolder();
+    if (!folder) throw new Error("Open a folder to see what agents load in it.");
+    const transcript = await this.server.request("tare/chat/open", { sessionId, folder });
     this.sessionId = transcript.state.sessionId;
     void this.context.workspaceState.update(LAST_CHAT, this.sessionId);
     this.post({ type: "transcript", transcript });

@@ -5,6 +5,7 @@ import * as lsp from "vscode-languageclient/node";
 import type { ServerStatus } from "../messages";
 import type { Notifications, Requests } from "../protocol";
 import { Imports, SELECTOR } from "./documents";
+import { previewRefactorings } from "./preview";
 import { findServer } from "./program";
 import { serverSettings, type ServerSettings } from "./settings";
 
@@ -73,13 +74,14 @@ export class Server {
     this.log.info(`Starting ${[command, ...args].join(" ")} lsp`);
     // Outside the project, since a version manager's shim obeys files in the current folder.
     const options = { cwd: this.context.globalStorageUri.fsPath };
-    const client = new lsp.LanguageClient(
+    const client = new QuietClient(
       "tare",
       "Tare",
       { command, args: [...args, "lsp"], options },
       {
         documentSelector: SELECTOR,
         initializationOptions: await this.readSettings(),
+        middleware: { provideCodeActions: previewRefactorings },
         outputChannel: this.log,
         traceOutputChannel: this.traceWithoutKey(),
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
@@ -160,6 +162,13 @@ export class Server {
       this.log.trace(message.replace(/("apiKey":\s*)"(?:[^"\\]|\\.)*"/g, '$1"***"'));
     };
     return Object.create(this.log, { trace: { value: trace } }) as vscode.LogOutputChannel;
+  }
+}
+
+/** The library's pop-ups would repeat ours, in words that name no remedy. */
+class QuietClient extends lsp.LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
   }
 }
 

@@ -64,10 +64,12 @@ export function showStatusBar(server: Server): vscode.Disposable {
 
 function table(agents: AgentOverview[]): vscode.MarkdownString {
   const text = new vscode.MarkdownString("**Tokens on every request, before you type a word**\n\n");
-  text.appendMarkdown("| Agent | Total | Memory files | Skills | Agents | Problems |\n|:--|--:|--:|--:|--:|--:|\n");
+  const row = (cells: string[]) => text.appendMarkdown(`| ${cells.join(" | &emsp;")} |\n`); // a hover's cells have no padding
+  row(["Agent", "Total", "Memory", "Skills", "Custom agents", "Problems"]).appendMarkdown(
+    "|:--|--:|--:|--:|--:|--:|\n",
+  );
   for (const { name, total, memoryFiles, skills, customAgents, problems } of agents) {
-    const figures = [total, memoryFiles, skills, customAgents, problems].map(shortNumber);
-    text.appendMarkdown(`| ${[name, ...figures].join(" | ")} |\n`);
+    row([name, ...[total, memoryFiles, skills, customAgents, problems].map(shortNumber)]);
   }
   return text;
 }

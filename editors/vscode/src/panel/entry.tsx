@@ -12,7 +12,7 @@ const ICONS = {
   done: "check",
   refused: "circle-slash",
   failed: "error",
-  stopped: "debug-stop",
+  stopped: "stop-circle",
 };
 const DIFF_LINES: Record<string, string | undefined> = { "+": "added", "-": "removed", "@": "quiet" };
 

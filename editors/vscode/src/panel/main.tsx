@@ -50,12 +50,15 @@ function ServerBanner({ status }: { status: ServerStatus }) {
   if (status.kind !== "stopped") return <Banner icon="loading" text="Starting the Tare server…" />;
   return (
     <Banner icon="error" text={status.cause}>
-      <CommandButton name="restart" label="Try Again" />
-      <CommandButton name="showLog" label="Show Log" />
+      <div class="actions">
+        {" "}
+        <CommandButton name="restart" label="Try Again" />
+        <CommandButton name="showLog" label="Show Log" />
+      </div>
     </Banner>
   );
 }
 
-// A fast model sends many deltas in a frame: draw them together.
+// Messages that have queued up are drawn together.
 options.debounceRendering = (draw) => void setTimeout(draw, 0);
 render(<App />, document.body);
