@@ -22,7 +22,7 @@ def history_of(steps: Sequence[Step]) -> History:
         if note.is_note(message):
             note.recall(message.text, history)
         elif message.role == "assistant":
-            history.hear("assistant", message.text)
+            history.hear("assistant", step.words)
         elif message.is_summary:
             history.carried[note.SUMMARY] = [message.text]
         for call, result in step.exchanges:
@@ -36,20 +36,16 @@ def turns_of(steps: Sequence[Step], masked: Sequence[Step]) -> list[Turn]:
     """The user's words as they were, and the assistant's from `masked`."""
     turns: list[Turn] = []
     for step, safe in zip(steps, masked, strict=True):
-        said = safe.message
-        if (
-            turns
-            and said.role == "assistant"
-            and said.text.strip() not in ("", WORK_LEFT_OUT)
-            and not note.is_note(said)
-        ):
-            turns[-1] = Turn(turns[-1].request, said.text.strip())
+        said, words = safe.message, safe.words.strip()
+        if turns and said.role == "assistant" and words not in ("", WORK_LEFT_OUT) and not note.is_note(said):
+            turns[-1] = Turn(turns[-1].request, words)
         turns += map(Turn, requests_in(step))
     return turns
 
 
 def requests_in(step: Step) -> list[Message]:
-    spoken = (message for message in step.messages if message.role == "user" and not is_injected(message))
+    messages = () if step.calls_in_text else step.messages
+    spoken = (message for message in messages if message.role == "user" and not is_injected(message))
     return [without_results(message) for message in spoken if message.text.strip() or message.images]
 
 

@@ -43,7 +43,8 @@ def _cut_down(step: Step, size: int) -> Step:
     if message.role == "user":
         return Step(shortened(message, size))
     if not message.calls:
-        return Step(Message("assistant", clip(message.text, size, end_share=0.4)))
+        message, *answers = (Message(each.role, clip(each.text, size, end_share=0.4)) for each in step.messages)
+        return Step(message, tuple(answers))
     texts = {
         call.id: SHOWN_IN_NOTE if tool_role(call) == "read" else clip(result.text, size, end_share=0.6) or "[Image]"
         for call, result in step.exchanges

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from lsp_server.conversation.messages import Message, ToolCall, ToolResult
+from lsp_server.conversation.text_calls import answered_tool, split_call
 from lsp_server.conversation.writing import without_results
 
 NO_RESULT = "[No result was recorded]"
@@ -20,7 +21,18 @@ class Step:
         return (self.message, *self.answers)
 
     @property
+    def words(self) -> str:
+        """The message's text, without a call that is written in it."""
+        return split_call(*self.messages)[0] if self.calls_in_text else self.message.text
+
+    @property
+    def calls_in_text(self) -> bool:
+        return bool(self.answers and not self.message.calls)
+
+    @property
     def exchanges(self) -> list[tuple[ToolCall, ToolResult]]:
+        if self.calls_in_text:
+            return [split_call(*self.messages)[1:]]
         results = {result.call_id: result for answer in self.answers for result in answer.results}
         return [(call, results[call.id]) for call in self.message.calls]
 
@@ -36,6 +48,9 @@ def steps_of(messages: Sequence[Message]) -> list[Step]:
             while end < len(messages) and messages[end].results and messages[end - 1].role != "user":
                 end += 1
             steps += _answered(message, messages[index + 1 : end], late.get(index, {}))
+        elif end < len(messages) and answered_tool(message, messages[end]):
+            steps.append(Step(message, (messages[end],)))
+            end += 1
         elif message.role != "tool":
             steps.append(Step(without_results(message)))
         index = end

@@ -1,5 +1,6 @@
 """Messages as Markdown in which it is always clear who spoke: a hand-over for another agent, or a model's input."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from lsp_server.compaction import note
@@ -10,6 +11,7 @@ from lsp_server.compaction.fitting import clip, fenced, one_line
 from lsp_server.compaction.material import Material
 from lsp_server.conversation.cost import total_cost
 from lsp_server.conversation.messages import Message, ToolCall, compact_json
+from lsp_server.conversation.text_calls import answered_tool
 from lsp_server.errors import TareError
 from lsp_server.tokens.models import Model
 from lsp_server.wording import printable
@@ -35,16 +37,19 @@ def hand_over(messages: Sequence[Message], model: Model, *, budget: int | None =
 
 def transcript(messages: Sequence[Message], *, result_size: int | None = None) -> str:
     """`result_size`, in characters, shortens tool results and arguments."""
-    parts = [part for message in messages for part in _parts(message, result_size or 10**9)]
+    pairs = itertools.pairwise([Message("system"), *messages])
+    parts = [part for before, message in pairs for part in _parts(message, before, result_size or 10**9)]
     opening = ["## Conversation"] if messages and not note.is_note(messages[0]) else []
     return "\n\n".join(opening + parts).removesuffix("\n\n## Latest steps")
 
 
-def _parts(message: Message, size: int) -> Iterator[str]:
+def _parts(message: Message, before: Message, size: int) -> Iterator[str]:
     for result in message.results:
         yield f"Tool {'error' if result.is_error else 'output'}:\n{fenced(clip(result.text, size, end_share=0.5))}"
     if note.is_note(message):
         yield from filter(None, (message.text.partition("\n\n")[2], "## Latest steps"))
+    elif answered_tool(before, message):
+        yield f"Tool output:\n{fenced(clip(message.text, size, end_share=0.5))}"
     elif message.text.strip() not in ("", WORK_LEFT_OUT, note.BRIDGE.text):
         speaker = "Added by the agent" if message.injected else message.role.capitalize()
         yield "\n".join([f"**{speaker}:**", *(f"> {line}".rstrip() for line in message.text.strip().splitlines())])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.compaction.sessions import call, compacted, noise, note_in, numbered, section, user
+from tests.compaction.sessions import call, compacted, noise, note_in, numbered, said, section, user, users_text
 
 BEFORE = "def total(items):\n    tax = 0.19\n    return sum(items) * (1 + tax)\n\nprint(total([1]))"
 AFTER = BEFORE.replace("0.19", "0.21")
@@ -18,7 +18,16 @@ PATCH = """*** Begin Patch
 BLOCKS = "------- SEARCH\n    tax = 0.19\n=======\n    tax = 0.21\n+++++++ REPLACE"
 CAT_N = f"OBSERVATION:\nHere's the result of running `cat -n` on {PATH}:\n{numbered(BEFORE)}".replace("\n", "\r\n")
 CODEX = "Chunk ID: 1b142d\nWall time: 0.1 seconds\nProcess exited with code 0\nOutput:\n"
+
+
+def in_text(name, result, **arguments):
+    tags = "".join(f"<{key}>{value}</{key}>\n" for key, value in arguments.items())
+    answer = f"[{name} for '{PATH}'] Result:\n{result}\n<environment_details>Open tabs</environment_details>"
+    return said(f"Next.\n<{name}>\n{tags}</{name}>") + user(answer)
+
+
 READS = {
+    "in text": in_text("read_file", BEFORE, path=PATH),
     "arrows": call(
         "Read", numbered(BEFORE, "→") + "\n\n<system-reminder>\nCareful.\n</system-reminder>", file_path=PATH
     ),
@@ -52,6 +61,7 @@ EDITS = {
     "patch": call("apply_patch", "Success.", input=PATCH),
     "patch in a shell": call("shell", "Success.", command=["apply_patch", PATCH]),
     "blocks": call("replace_in_file", "Saved.", path=PATH, diff=BLOCKS),
+    "in text": in_text("replace_in_file", "Saved.", path=PATH, diff=BLOCKS),
     "other words": call("fs_change", '{"ok": true}', source_file=PATH, find="0.19", replacement="0.21"),
     "read again": call("bash", "", command=f"sed -i s/19/21/ {PATH}") + call("read", AFTER, path=PATH),
 }
@@ -161,3 +171,9 @@ def test_a_file_of_json_on_one_line_is_not_taken_for_a_wrapper():
 def test_names_survive_a_read_of_several_files_at_once():
     read = call("read_many_files", "--- a.py ---\nload_prices()\n--- b.py ---\nsave_cart()", paths=["a.py", "b.py"])
     assert "load_prices save_cart" in note_in(after(read))
+
+
+def test_a_result_in_the_users_role_is_not_kept_as_their_words_unless_it_holds_some():
+    refusal = in_text("execute_command", "Denied: <feedback>Use pnpm.</feedback>", command="npm i")
+    words = users_text(after(READS["in text"], refusal, said("Well?"), user("[ci] Result: red")))
+    assert "Use pnpm." in words and "[ci] Result: red" in words and "tax = " not in words

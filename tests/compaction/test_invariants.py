@@ -25,7 +25,7 @@ PIECES = [
     ),
     *("\n", "\r\n", " ", "```", "## Plan", "- ", "### a.py", "@@ line 3", "     7\tx = 1", "a.py:3:y", "Never push."),
     *("*** Begin Patch\n*** Update File: a.py\n@@\n-x\n+y", "cat a.py", "sed -i s/a/b/ a.py", " && ", "<<EOF", "'"),
-    *("[Hand-over note]\n", "token=a1b2c3d4e5f6g7", "\ud83d", "\0", "exit code 1"),
+    *("[Hand-over note]\n", "token=a1b2c3d4e5f6g7", "\ud83d", "\0", "exit code 1", "[read_file] Result:\n<read_file>"),
 ]
 texts = st.builds(
     lambda pieces, times: "".join(pieces) * times,
