@@ -305,3 +305,11 @@ def test_any_wrong_value_gives_a_report_or_a_refusal(tmp_path, name, changes):
 def test_an_agents_summary_is_known_by_its_place_and_not_by_its_wording(name, tmp_path):
     saved = read_saved(write(tmp_path / "s.jsonl", CASES[name][0]))
     assert ["summary" in message.text for message in messages_in(saved) if message.is_summary] == [True]
+
+
+def test_a_conversation_too_long_to_follow_is_read_afresh_and_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("lsp_server.conversation.saved.reading.MOST_FOLLOWED_MESSAGES", 1)
+    path = write(tmp_path / "s.jsonl", START)
+    first, second = read_saved(path), read_saved(path)
+    assert first.log is not second.log
+    assert words(first) == words(second) == ["first", "one"]

@@ -218,7 +218,7 @@ def _message_author(record: Record) -> Author:
 
 def _key(uuid: Any) -> int:
     """A hash of 60 bits, which Python holds in under half the room of the id."""
-    return hash(uuid) >> 4
+    return hash(uuid) & (2**60 - 1)
 
 
 def _attached_text(record: Record) -> str:

@@ -20,6 +20,7 @@ from lsp_server.errors import TareError
 
 _OWN_FOLDERS = {".qoder": "qoder", ".qoder-cn": "qoder", ".openclaude": "verboo"}
 _FOLLOWED_FILES = 2
+MOST_FOLLOWED_MESSAGES = 50_000  # more than any window holds
 _logs: dict[Path, Log] = {}  # the most recently read last
 _lock = threading.Lock()
 
@@ -38,7 +39,7 @@ class Saved:
     compactions: int
     skipped: tuple[str, ...]
     log: Log = field(repr=False)
-    replay: Replay = field(repr=False)
+    format: type[Replay] = field(repr=False)
 
     @property
     def reported(self) -> int | None:
@@ -54,7 +55,7 @@ class Saved:
             def piece(author: Author, place: Place) -> Message:
                 offset, *keys = (place,) if isinstance(place, int) else place
                 record = shared(offset) if keys[1:] else self.log.record(file, offset)
-                message = self.replay.message(functools.reduce(operator.getitem, keys, record), author)
+                message = self.format.message(functools.reduce(operator.getitem, keys, record), author)
                 # An agent's message is written in whichever shape is asked for, and a client's goes back as it came.
                 return dataclasses.replace(message, raw=None) if self.agent and message.raw else message
 
@@ -75,7 +76,11 @@ def read_saved(path: Path) -> Saved:
         log = log if log and log.continues_in(file) else Log()
         log.read_on(file, path)
         replay = _replay_of(log, path)
-        _logs[path] = log
+        entries = tuple(replay.entries())
+        if len(entries) <= MOST_FOLLOWED_MESSAGES:
+            _logs[path] = log
+        else:
+            log.replay = None  # its index is as large as the entries
         while len(_logs) > _FOLLOWED_FILES:
             del _logs[next(iter(_logs))]
         return Saved(
@@ -86,12 +91,12 @@ def read_saved(path: Path) -> Saved:
             model=replay.model[:200] or None,
             window=replay.window,
             title=replay.title,
-            entries=tuple(replay.entries()),
+            entries=entries,
             tools=replay.tools,
             compactions=replay.compactions,
             skipped=log.skipped,
             log=log,
-            replay=replay,
+            format=type(replay),
         )
 
 
