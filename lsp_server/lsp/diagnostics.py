@@ -18,6 +18,7 @@ from lsp_server.lsp.transport import log_failure
 from lsp_server.lsp.watching import Watcher
 from lsp_server.markdown.spans import line_span
 from lsp_server.project import Project
+from lsp_server.tokens import vocabulary
 from lsp_server.wording import listed, short_number
 
 _PAUSE_SECONDS = 0.02  # lets the request for lenses that follows an edit go first
@@ -52,6 +53,7 @@ async def keep_published(server: TareServer) -> None:
                 published, told = found, faults
                 server.refresh()
                 await asyncio.to_thread(watcher.follow, view)
+                await asyncio.to_thread(vocabulary.encoding)  # so that no request has to wait for it
             except Exception as error:
                 log_failure(error)
     finally:

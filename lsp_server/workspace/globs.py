@@ -9,12 +9,12 @@ from typing import Literal
 
 from lsp_server import limits
 from lsp_server.workspace.disk import SKIPPED_FOLDERS
+from lsp_server.workspace.ignoring import TOO_COMPLEX
 from lsp_server.workspace.snapshot import Snapshot
 
 # Where a pattern matches from. As in .gitignore: one with no folder in it at any depth, and in any letter case.
 Anchor = Literal["base", "anywhere", "gitignore"]
 
-_TOO_COMPLEX = re.compile(rf"(?:\*++[^/*]++){{{limits.GLOB_STARS}}}\*|\A.{{4096}}")
 _TOP_LEVEL_ITEM = re.compile(r"(?:\{[^{}]*+\}|[^,])++")
 
 
@@ -90,7 +90,7 @@ def _compile(patterns: tuple[str, ...], anchor: Anchor) -> tuple[re.Pattern[str]
         expressions = glob.translate(forms, flags=flags, limit=limits.GLOB_EXPANSIONS)[0]
         return re.compile("|".join(f"(?:{expression})" for expression in expressions) or "(?!)(?!)")
 
-    if any(map(_TOO_COMPLEX.search, patterns)):
+    if any(map(TOO_COMPLEX.search, patterns)):
         return _NOTHING, _NOTHING
     try:
         return translate(p for p in patterns if p[:1] != "!"), translate(p[1:] for p in patterns if p[:1] == "!")

@@ -1,13 +1,19 @@
 """What git ignores, by the project's own .gitignore files."""
 
+import contextlib
 import fnmatch
 import functools
 import re
+import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from lsp_server import limits
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+TOO_COMPLEX = re.compile(rf"(?:\*++[^/*]++){{{limits.GLOB_STARS}}}\*|\A.{{4096}}")
 
 
 class IgnoreFile:
@@ -26,10 +32,12 @@ class IgnoreFile:
     def _spec(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
 
-        def is_valid(line: str) -> bool:
-            return line.strip() != "!" and not line.endswith("\\") and not re.search(r"(?:\*+[^/*]+){8}\*", line)
-
-        return GitIgnoreSpec.from_lines(filter(is_valid, self._lines))
+        patterns: list[Any] = []
+        for line in self._lines:
+            # Git passes over a line that makes no sense. One with too many stars could take for ever.
+            with contextlib.suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
+                patterns += [] if TOO_COMPLEX.search(line) else GitIgnoreSpec.from_lines([line]).patterns
+        return GitIgnoreSpec(patterns)
 
 
 ignore_file = functools.lru_cache(maxsize=512)(IgnoreFile)
