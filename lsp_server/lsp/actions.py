@@ -52,6 +52,7 @@ def _workspace_edit(document: Document, change: "Change", *, preview: bool) -> t
         edit = types.AnnotatedTextEdit(note, place, new) if note else types.TextEdit(place, new)
         version = view.buffers[uri].version if uri in view.buffers else None
         operations.append(types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri, version), [edit]))
+    operations.sort(key=lambda step: not isinstance(step, types.CreateFile))  # or VS Code's undo stops halfway
     edits = [operation for operation in operations if isinstance(operation, types.TextDocumentEdit)]
     if not (offered and offered.document_changes) and len(edits) == len(operations):
         plain = {e.text_document.uri: [edit for edit in e.edits if isinstance(edit, types.TextEdit)] for e in edits}

@@ -143,7 +143,7 @@ def test_a_refactoring_reaches_the_editor_as_one_previewed_edit(make_repo, home)
         }
         action = editor.request("textDocument/codeAction", params)[0]
     assert action["title"].startswith("Move section “API” to a skill (per request: Claude Code ")
-    assert [step.get("kind", "edit") for step in action["edit"]["documentChanges"]] == ["create", "edit"] * 2 + ["edit"]
+    assert [step.get("kind", "edit") for step in action["edit"]["documentChanges"]] == ["create"] * 2 + ["edit"] * 3
     assert action["edit"]["documentChanges"][-1]["textDocument"] == {"uri": path.as_uri(), "version": 1}
     assert [note["needsConfirmation"] for note in action["edit"]["changeAnnotations"].values()] == [True]
 
