@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 from tests.support.driver import TARE
@@ -111,12 +112,20 @@ class Window:
         expect(self.page.locator(".tab.active.selected").first).to_contain_text(Path(name).name)
 
     def pick(self, typed, label):
-        self.page.locator(".command-center-center").click()  # a key pressed in a webview may arrive late
-        self.page.locator(".quick-input-box input").fill(typed)
-        self.choose(label)
+        """A picker closes when a view that is still opening takes the focus, so it gets three tries."""
+        for tries_left in (2, 1, 0):
+            try:
+                self.page.locator(".command-center-center").click()  # a key pressed in a webview may arrive late
+                self.page.locator(".quick-input-box input").fill(typed, timeout=10_000)
+                self.choose(label, timeout=10_000)
+                return
+            except TimedOut:
+                if not tries_left:
+                    raise
+                self.page.keyboard.press("Escape")
 
-    def choose(self, label):
-        self.page.locator(".quick-input-list .label-name", has_text=label).first.click()
+    def choose(self, label, timeout=None):
+        self.page.locator(".quick-input-list .label-name", has_text=label).first.click(timeout=timeout)
 
     def answer(self, prompt, text):
         expect(self.page.locator(".quick-input-message")).to_contain_text(prompt)

@@ -138,6 +138,7 @@ def test_a_refactoring_is_previewed_applied_and_undone_in_one_step(window):
     until(lambda: any("A refund is a new row" in skill.read_text() for skill in skills()))
     expect(window.page.locator('.activitybar a[aria-label*="unsaved"]')).to_have_count(0)  # VS Code saves them all
     assert "A refund" not in (window.repo / "AGENTS.md").read_text()
+    window.line("## Last words").click(position={"x": 30, "y": 5})
     window.page.keyboard.press("Control+z")
     expect(window.line("A refund is")).to_be_visible()
     until(lambda: not skills())

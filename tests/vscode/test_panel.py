@@ -50,9 +50,14 @@ def window(open_window, tmp_path_factory, model):
 @pytest.fixture
 def panel(window, model):
     model.steps.clear()
+    new_chat(window)
+    return window.panel
+
+
+def new_chat(window):
     window.command("Tare: New Chat")
     expect(window.panel.locator(".welcome")).to_be_visible()
-    return window.panel
+    expect(window.panel.get_by_role("textbox")).to_be_focused()
 
 
 def button(scope, name):
@@ -172,8 +177,8 @@ def test_a_long_reply_streams_whole_and_its_chat_can_be_resumed(window, panel, m
     model.steps.append({"text": words, "then": "hang"})
     window.say("Count to three thousand")
     expect(panel.locator(".assistant.running")).to_have_text(words)
-    window.command("Tare: New Chat")
-    window.command("Tare: Show Chats")
+    new_chat(window)
+    window.say("/chats")
     button(panel, "Resume: Count to three thousand").click()
     expect(panel.locator(".assistant.running")).to_have_text(words)
     panel.get_by_role("button", name="Stop").click()

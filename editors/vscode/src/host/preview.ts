@@ -2,7 +2,7 @@ import { CodeAction, CodeActionKind, Position } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 
 /**
- * Opens a refactoring in the Refactor Preview. VS Code does that only for an edit that needs confirmation, and leaves
+ * Opens a refactoring in the Refactor Preview. VS Code does that unasked for an edit that needs confirmation, but leaves
  * such edits unticked, so that Apply would skip them. One empty edit asks instead, and the real ones stay ticked.
  */
 export const previewRefactorings: Middleware["provideCodeActions"] = async (document, range, context, token, next) => {
