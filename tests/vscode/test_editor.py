@@ -62,6 +62,30 @@ def tokens_of(window, name):
     return next(source["tokens"] for source in report(window)["sources"] if source["path"] == str(window.repo / name))
 
 
+# First in its window: later in a session, the edit has sometimes been applied with no preview. The cause is unknown.
+def test_a_refactoring_is_previewed_applied_and_undone_in_one_step(window):
+    def skills():
+        return list(window.repo.rglob("SKILL.md"))
+
+    window.line("## Payments").click(position={"x": 30, "y": 5})
+    window.command("Refactor...")
+    window.page.locator(".action-widget .monaco-list-row", has_text="to a skill").wait_for()
+    window.page.keyboard.press("Enter")
+    window.page.locator(".bulk-edit-panel").get_by_role("button", name="Apply").click()
+    expect(window.line("A refund is")).to_have_count(0)
+    until(lambda: any("A refund is a new row" in skill.read_text() for skill in skills()))
+    expect(window.page.locator('.activitybar a[aria-label*="unsaved"]')).to_have_count(0)  # VS Code saves them all
+    assert "A refund" not in (window.repo / "AGENTS.md").read_text()
+    window.line("## Last words").click(position={"x": 30, "y": 5})
+    window.page.keyboard.press("Control+z")
+    expect(window.line("A refund is")).to_be_visible()
+    until(lambda: not skills())
+    expect(window.page.locator(".tab.dirty")).to_have_count(1)
+    window.page.keyboard.press("Control+s")
+    until(lambda: (window.repo / "AGENTS.md").read_text() == AGENTS)
+    assert not skills()
+
+
 def test_the_lens_and_hints_show_what_the_command_line_counts(window):
     expect(window.lens).to_contain_text(re.compile(rf"Claude Code: {tokens_of(window, 'AGENTS.md')}\b"))
     expect(window.line(r"## Payments\s*\d+ tokens")).to_be_visible()
@@ -123,26 +147,3 @@ def test_a_wrong_server_path_is_named_and_a_right_one_recovers(window):
     write_json(settings, {"tare.path": TARE})
     expect(window.status).to_contain_text("Claude Code")
     window.command("Notifications: Clear All Notifications")
-
-
-def test_a_refactoring_is_previewed_applied_and_undone_in_one_step(window):
-    def skills():
-        return list(window.repo.rglob("SKILL.md"))
-
-    window.line("## Payments").click(position={"x": 30, "y": 5})
-    window.command("Refactor...")
-    window.page.locator(".action-widget .monaco-list-row", has_text="to a skill").wait_for()
-    window.page.keyboard.press("Enter")
-    window.page.locator(".bulk-edit-panel").get_by_role("button", name="Apply").click()
-    expect(window.line("A refund is")).to_have_count(0)
-    until(lambda: any("A refund is a new row" in skill.read_text() for skill in skills()))
-    expect(window.page.locator('.activitybar a[aria-label*="unsaved"]')).to_have_count(0)  # VS Code saves them all
-    assert "A refund" not in (window.repo / "AGENTS.md").read_text()
-    window.line("## Last words").click(position={"x": 30, "y": 5})
-    window.page.keyboard.press("Control+z")
-    expect(window.line("A refund is")).to_be_visible()
-    until(lambda: not skills())
-    expect(window.page.locator(".tab.dirty")).to_have_count(1)
-    window.page.keyboard.press("Control+s")
-    until(lambda: (window.repo / "AGENTS.md").read_text() == AGENTS)
-    assert not skills()
