@@ -62,7 +62,7 @@ def tokens_of(window, name):
     return next(source["tokens"] for source in report(window)["sources"] if source["path"] == str(window.repo / name))
 
 
-# First in its window: later in a session, the edit has sometimes been applied with no preview. The cause is unknown.
+# First in its window: VS Code applies an edit unseen if it cannot open the preview, as happens in a used window.
 def test_a_refactoring_is_previewed_applied_and_undone_in_one_step(window):
     def skills():
         return list(window.repo.rglob("SKILL.md"))
