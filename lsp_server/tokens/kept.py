@@ -27,7 +27,7 @@ class KeptCounts:
             return count(text)
         key = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=_KEY_BYTES).digest()
         self._is_changed |= key not in self._entries
-        value = self._entries[key] = self._entries.pop(key, None) or count(text).to_bytes(_VALUE_BYTES)
+        value = self._entries[key] = self._entries.pop(key, b"") or count(text).to_bytes(_VALUE_BYTES)
         return int.from_bytes(value)
 
     def save(self) -> None:
