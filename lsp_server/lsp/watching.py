@@ -122,10 +122,9 @@ def _folders_looked_at(snapshot: Snapshot) -> set[str]:
 
 
 def _was_looked_for(snapshot: Snapshot, path: Path) -> bool:
-    if path in snapshot.kinds or snapshot.listings.get(path.parent) is not None:
-        return True
-    # A folder on the way to something, or a path that was reached through a link.
-    return any(path.name in known.parts for known in [*snapshot.kinds]) or path.parent in [*snapshot.reals.values()]
+    """By name, since it may be a folder on the way to something, or have been reached through a link."""
+    listed = (snapshot.reals.get(folder) for folder in [*snapshot.listings])
+    return path.parent in listed or any(path.name in known.parts for known in [*snapshot.kinds, *snapshot.contents])
 
 
 def _changes_a_walk(snapshot: Snapshot, path: Path, is_folder: bool) -> bool:
