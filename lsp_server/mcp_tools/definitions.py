@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from lsp_server.cache_files import keep_newest
 from lsp_server.folders import cache_folder, write_atomically
 from lsp_server.mcp_tools.launch import Launch
 
@@ -38,8 +39,7 @@ def cached_definitions(launch: Launch) -> Definitions | None:
 def store_definitions(launch: Launch, definitions: Definitions) -> None:
     path = _path(launch)
     write_atomically(path, json.dumps({"format": FORMAT, **asdict(definitions)}).encode())
-    for oldest in sorted(path.parent.glob("*.json"), key=lambda file: file.stat().st_mtime)[:-MOST_SERVERS]:
-        oldest.unlink(missing_ok=True)
+    keep_newest(path.parent, MOST_SERVERS)
 
 
 def _path(launch: Launch) -> Path:

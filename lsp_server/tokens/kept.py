@@ -1,13 +1,13 @@
 """Counts kept on disk by a hash of their text, so that a command on unchanged text never loads the vocabulary."""
 
-import contextlib
 import functools
 import hashlib
 import itertools
 from collections.abc import Callable
 
 from lsp_server import __version__
-from lsp_server.folders import cache_folder, write_atomically
+from lsp_server.cache_files import read_sealed, write_sealed
+from lsp_server.folders import cache_folder
 from lsp_server.tokens.vocabulary import WEIGHTS
 
 _KEY_BYTES, _VALUE_BYTES = 12, 12
@@ -33,20 +33,14 @@ class KeptCounts:
     def save(self) -> None:
         if self._is_changed and self._asked <= _MOST_ASKED:
             body = b"".join(itertools.chain.from_iterable(list(self._entries.items())[-_MOST:]))
-            with contextlib.suppress(OSError):
-                write_atomically(cache_folder() / "counts", _seal(body) + body)
+            write_sealed(cache_folder() / "counts", body, _made_for())
 
     @functools.cached_property
     def _entries(self) -> dict[bytes, bytes]:
-        with contextlib.suppress(OSError):
-            data, size = (cache_folder() / "counts").read_bytes(), _KEY_BYTES + _VALUE_BYTES
-            if data[:32] == _seal(body := data[32:]):
-                return {
-                    body[at : at + _KEY_BYTES]: body[at + _KEY_BYTES : at + size] for at in range(0, len(body), size)
-                }
-        return {}
+        body, size = read_sealed(cache_folder() / "counts", _made_for()) or b"", _KEY_BYTES + _VALUE_BYTES
+        return {body[at : at + _KEY_BYTES]: body[at + _KEY_BYTES : at + size] for at in range(0, len(body), size)}
 
 
-def _seal(body: bytes) -> bytes:
-    """Ties the file to its own bytes, and to the weights that it was counted with."""
-    return hashlib.sha256(f"{__version__} {WEIGHTS.stat().st_mtime_ns}".encode() + body).digest()
+def _made_for() -> str:
+    """Ties the file to the weights that it was counted with."""
+    return f"{__version__} {WEIGHTS.stat().st_mtime_ns}"

@@ -1,9 +1,7 @@
 """What a project's saved conversations carried, called and cost. Kept in the cache folder as names and counts."""
 
-import contextlib
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -11,9 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lsp_server import __version__
+from lsp_server.cache_files import keep_newest, read_sealed, write_sealed
 from lsp_server.conversation.saved.finding import SessionFile
 from lsp_server.errors import TareError
-from lsp_server.folders import cache_folder, write_atomically
+from lsp_server.folders import cache_folder
 
 MOST_FILES, MOST_BYTES = 200, 256 * 2**20  # the newest; a first reading of that takes a few seconds
 _CACHE_FILES = 100
@@ -44,7 +43,7 @@ def read_past(agent: str, folder: Path, files: list[SessionFile]) -> Past:
     """`files` is newest first. Only those that changed since the last call are read."""
     name = hashlib.sha256(f"{__version__} {agent} ".encode() + bytes(folder)).hexdigest()[:32]
     path = cache_folder() / "activity" / f"{name}.json"
-    known, newest = _load(path), list(_newest(files))
+    known, newest = json.loads(read_sealed(path) or "{}"), list(_newest(files))
     facts = {key: known.get(key) or _read(file) for file in newest for key in [_key(file)]}
 
     conversations = []
@@ -58,7 +57,8 @@ def read_past(agent: str, folder: Path, files: list[SessionFile]) -> Past:
         key = f"{date.today():%G-%V} {model}"  # looked up once a week, since that takes half a second
         prices[model] = facts[key] = known[key] if key in known else _list_price(model)
     if facts != known:
-        _store(path, facts)
+        write_sealed(path, json.dumps(facts).encode())
+        keep_newest(path.parent, _CACHE_FILES)
     return Past(tuple(conversations), prices, len(newest) == len(files))
 
 
@@ -99,20 +99,3 @@ def _list_price(model: str) -> dict[str, float]:
         }
     except (LookupError, ValueError):
         return {}
-
-
-def _load(path: Path) -> dict[str, Any]:
-    """The first line is the hash of the rest, so a damaged file is never trusted."""
-    with contextlib.suppress(OSError):
-        digest, _, body = path.read_bytes().partition(b"\n")
-        if digest == hashlib.sha256(body).hexdigest().encode():
-            return dict(json.loads(body))
-    return {}
-
-
-def _store(path: Path, facts: dict[str, Any]) -> None:
-    body = json.dumps(facts).encode()
-    with contextlib.suppress(OSError):
-        write_atomically(path, hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
-        for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_CACHE_FILES]:
-            old.unlink()

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lsp_server import limits
-from lsp_server.folders import cache_folder, write_atomically
+from lsp_server.cache_files import read_sealed, write_sealed
+from lsp_server.folders import cache_folder
 from lsp_server.workspace.disk import Disk
 
 if TYPE_CHECKING:
@@ -26,8 +27,7 @@ def recall(question: str) -> Answer | None:
     """None for an entry that is absent, outdated or damaged."""
     disk = Disk()
     try:
-        seal, _, body = _slot(question).read_bytes().partition(b"\n")
-        if seal != _seal(question, body):
+        if (body := read_sealed(_slot(question), _made_for(question))) is None:
             return None
         kept = json.loads(body)
         holds = (
@@ -63,7 +63,7 @@ def remember(question: str, answer: Answer, snapshot: "Snapshot") -> None:
             "status": answer[1],
         }
         if len(body := json.dumps(kept).encode()) <= _MOST_BYTES:
-            write_atomically(_slot(question), _seal(question, body) + b"\n" + body)
+            write_sealed(_slot(question), body, _made_for(question))
 
 
 def _entries(folders: Iterable[str]) -> Iterator[bytes]:
@@ -79,13 +79,13 @@ def _slot(question: str) -> Path:
     return cache_folder() / "answers" / str(int(_digest([os.fsencode(question)]), 16) % _SLOTS)
 
 
-def _seal(question: str, body: bytes) -> bytes:
-    """Ties an entry to its question, to its own bytes and to this very installation of Tare."""
+def _made_for(question: str) -> str:
+    """Ties an entry to its question and to this very installation of Tare."""
     package = os.path.dirname(os.path.dirname(__file__))
     files = (
         f"{folder}/{name}" for folder, _, names in os.walk(package) if "__pycache__" not in folder for name in names
     )
-    return _digest([os.fsencode(question + repr([(f, os.lstat(f).st_mtime_ns) for f in files])), body]).encode()
+    return question + repr([(file, os.lstat(file).st_mtime_ns) for file in files])
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -10,6 +10,7 @@ PACKAGE = Path(__file__).parents[2] / "lsp_server"
 LAYERS = [
     "__init__ errors limits codes cancelling",
     "folders wire wording",
+    "cache_files",
     "markdown tokens",
     "workspace",
     "agents",
