@@ -1,21 +1,23 @@
 """A folder with its settings and active agents: where every command and request starts."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lsp_server.agents.agent import Agent, Loadout
 from lsp_server.agents.load import load, with_lazy
 from lsp_server.agents.registry import AGENTS, DEFAULT_AGENTS, find_agent
-from lsp_server.agents.sources import Source
+from lsp_server.agents.sources import MEMORY_FILES, Source
 from lsp_server.agents.start import Start
-from lsp_server.settings import Fault, Settings, read_settings
+from lsp_server.settings import Fault, Settings, read_settings, settings_file
 from lsp_server.wording import short_path
 from lsp_server.workspace.disk import Tree
 from lsp_server.workspace.globs import Globs
 from lsp_server.workspace.snapshot import Snapshot
+
+T = TypeVar("T")
 
 _INSTRUCTION_NAMES = tuple(sorted({file.partition("/")[0] for agent in AGENTS.values() for file in agent.files}))
 _AGENT_FOLDERS = {folder.partition("/")[0] for agent in AGENTS.values() for folder in agent.layout.skills} - {".github"}
@@ -42,6 +44,15 @@ class Project:
     def changed(self, texts: Mapping[Path, str]) -> "Project":
         """As it would be with these texts, for the same agents."""
         return replace(self, snapshot=self.snapshot.changed(texts))
+
+    def derive(self, compute: Callable[["Project"], T]) -> T:
+        """`compute(project)`, remembered until the settings or a file that it read change."""
+
+        def tracked(snapshot: Snapshot) -> T:
+            snapshot.text(settings_file(snapshot, self.root))  # so that an edit there is noticed
+            return compute(replace(self, snapshot=snapshot))
+
+        return self.snapshot.derive((compute, self.folder, self.agents, repr(self.settings)), tracked)
 
     def loadout(
         self,
@@ -74,6 +85,13 @@ class Project:
             for s in loadout.walk()
             if s.is_sent and s.real and s.real.is_relative_to(self.root) and s.scope not in ("user", "local")
         ]
+
+    def loaded_files(self) -> list[Path]:
+        """The project's own memory files that some active agent sends in every request."""
+        sources = (source for agent in self.agents for source in self.own_sources(self.loadout(agent)))
+        return list(
+            dict.fromkeys(s.real for s in sources if s.real and s.category == MEMORY_FILES and s.state == "loaded")
+        )
 
     def own_tokens(self, loadout: Loadout) -> int:
         """What a budget is held against. Wrappers are left out: they hold paths, which differ between machines."""

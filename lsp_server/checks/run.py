@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lsp_server import limits
 from lsp_server.agents.agent import Agent, Loadout
@@ -14,19 +13,16 @@ from lsp_server.checks.silencing import is_silenced
 from lsp_server.checks.sizes import over_budget, too_large
 from lsp_server.markdown.spans import Span
 from lsp_server.project import Project
-from lsp_server.settings import settings_file
 
 # A hidden file of which the agent gets this much anyway is a copy, not a loss.
 _COPY_SHARE = 0.9
 
 
 def find_problems(project: Project) -> list[Problem]:
-    key = ("problems", project.folder, project.agents, repr(project.settings))
-    return project.snapshot.derive(key, lambda snapshot: _find(replace(project, snapshot=snapshot)))
+    return project.derive(_find)
 
 
 def _find(project: Project) -> list[Problem]:
-    project.snapshot.text(settings_file(project.snapshot, project.root))  # so that an edit there is noticed
     found = [seen for agent in project.agents for seen in _for_agent(project, agent)]
     problems = [*merge(project.snapshot, [*found, *over_budget(project)]), *_own_problems(project)]
     return sorted((p for p in problems if not is_silenced(project, p)), key=lambda p: (p.path, p.span.start, p.code))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lsp_server.agents.agent import Loadout
+from lsp_server.agents.mechanisms.caps import MOVE_SECTIONS
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import MEMORY_FILES, Finding, Source
 from lsp_server.checks.problem import Seen
@@ -26,9 +27,7 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[Seen]:
             cause = (
                 f"{short_number(tokens)} tokens on every request, over the limit of {short_number(limits.file_tokens)}"
             )
-            heaviest = [
-                f"“{title}” ({short_number(cost)})" for title, cost in heaviest_sections(text, source, model)[:3]
-            ]
+            heaviest = heaviest_sections(text, source, model)
             remedy = "Move what few tasks need to a skill or a scoped rule"
             cause += f"; the heaviest sections are {listed(heaviest)}" * bool(heaviest)
             finding = Finding("file-too-large", source.path, line_span(text, 0), "Large for", cause, remedy)
@@ -55,8 +54,9 @@ def over_budget(project: Project) -> Iterator[Seen]:
             span = line_span(text, key.start() if key else 0)
             cause = f"{tokens:,} tokens on every request, {tokens - budget:,} over the budget of {budget:,}; "
             cause += _largest(project, loadout, project.own_sources(loadout))
-            remedy = "Move sections to skills or scoped rules (`tare fix --fit` plans it)"
-            yield Seen(Finding("over-budget", path, span, "Over budget for", cause, remedy), loadout, tokens=tokens)
+            yield Seen(
+                Finding("over-budget", path, span, "Over budget for", cause, MOVE_SECTIONS), loadout, tokens=tokens
+            )
 
 
 def _largest(project: Project, loadout: Loadout, sources: list[Source]) -> str:

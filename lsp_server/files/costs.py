@@ -8,6 +8,7 @@ from lsp_server.agents.sources import Source
 from lsp_server.markdown.sections import Section, main_sections
 from lsp_server.markdown.spans import Span
 from lsp_server.tokens.models import Model
+from lsp_server.wording import short_number
 
 
 def sent_parts(source: Source, spans: Iterable[Span]) -> Iterator[str]:
@@ -28,10 +29,12 @@ def section_costs(source: Source, model: Model, found: Iterable[Section]) -> lis
     return [before[end] - before[start] for start, end in spans]
 
 
-def heaviest_sections(text: str, source: Source, model: Model) -> list[tuple[str, int]]:
+def heaviest_sections(text: str, source: Source, model: Model) -> list[str]:
+    """The three heaviest, each as “title” (tokens)."""
     found = main_sections(text)
     costs = zip((section.title for section in found), section_costs(source, model, found), strict=True)
-    return sorted((cost for cost in costs if cost[1]), key=lambda cost: -cost[1])
+    heaviest = sorted((cost for cost in costs if cost[1]), key=lambda cost: -cost[1])[:3]
+    return [f"“{title}” ({short_number(tokens)})" for title, tokens in heaviest]
 
 
 def with_imports(source: Source, model: Model) -> int:

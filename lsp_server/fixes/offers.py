@@ -1,7 +1,6 @@
 """The changes on offer at one place in a file."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -45,10 +44,8 @@ def offers(project: Project, path: Path, span: Span) -> Iterator[Offer]:
         yield from (Offer("repair", change, problem) for change in _repairs(project, problem))
     cut = next((p for p in problems if p.code in ("truncated", "over-budget") and (p in here or not lines.start)), None)
     is_over = found and not lines.start and any(problem.code == "over-budget" for problem in find_problems(project))
-    if cut or is_over:
-        key = ("fit", project.folder, project.agents, repr(project.settings))
-        if change := project.snapshot.derive(key, lambda snapshot: fit(replace(project, snapshot=snapshot))).change:
-            yield Offer("refactoring", change, cut)
+    if (cut or is_over) and (change := project.derive(fit).change):
+        yield Offer("refactoring", change, cut)
     if not found:
         return
     if not lines.start or here or any(touches(table.start, table.end) for table in top_blocks(text, "Table")):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lsp_server.agents.registry import AGENTS
-from lsp_server.agents.sources import MEMORY_FILES
 from lsp_server.fixes.change import Change, is_editable, is_markdown, loses_words, priced
 from lsp_server.fixes.duplicates import without_repeats
 from lsp_server.fixes.whitespace import tidied
@@ -12,10 +11,9 @@ from lsp_server.project import Project
 from lsp_server.wording import listed
 
 _Fix = Callable[[Project, Path], str]
-_REPEATS = "Drop paragraphs that arrive from another file in"
 _FIXES: dict[str, _Fix] = {
     "Remove padding and spare white space in": lambda project, path: tidied(project.snapshot.text(path)),
-    _REPEATS: without_repeats,
+    "Drop paragraphs that arrive from another file in": without_repeats,
 }
 
 
@@ -28,7 +26,7 @@ def safe_fixes(project: Project) -> Iterator[Change]:
 
 def safe_fixes_in(project: Project, path: Path) -> Iterator[Change]:
     """Each applies to the project as it is."""
-    files = _loaded_files(project)
+    files = _fixable_files(project)
     for what, fix in _FIXES.items() if path in files else ():
         new, text = fix(project, path), project.snapshot.text(path)
         if new == text:
@@ -48,15 +46,13 @@ def _first(project: Project) -> Iterator[Change]:
         by_name = sum(any(path == project.root / name for name in agent.files) for agent in AGENTS.values())
         return by_name or len(AGENTS) * (not project.name(path).startswith("."))
 
-    latest_first = _loaded_files(project)[::-1]
+    latest_first = _fixable_files(project)[::-1]
     for path in sorted(latest_first, key=readers):
         yield from safe_fixes_in(project, path)
 
 
-def _loaded_files(project: Project) -> list[Path]:
-    sources = (source for agent in project.agents for source in project.own_sources(project.loadout(agent)))
-    paths = dict.fromkeys(s.real for s in sources if s.real and s.category == MEMORY_FILES and s.state == "loaded")
-    return [path for path in paths if is_markdown(path) and is_editable(project, path)]
+def _fixable_files(project: Project) -> list[Path]:
+    return [path for path in project.loaded_files() if is_markdown(path) and is_editable(project, path)]
 
 
 def _is_safe(project: Project, change: Change) -> bool:

@@ -28,13 +28,12 @@ def share_source(project: Project, folder: Path) -> Change | None:
     before = [project.started_in(agent, folder) for agent in project.agents]
     if not snapshot.is_file(shared) and all(any(s.real == own for s in view.walk() if s.is_sent) for view in before):
         return None  # there is one source, and every agent reads it
-    for what, texts in _arrangements(snapshot.text(shared), snapshot.text(own)):
-        change = priced(project, what, {shared: texts[0], own: texts[1]}, deleted=() if texts[1] else (own,))
-        after = project.changed({shared: texts[0], own: texts[1]})
-        if all(_is_served(after, view, shared, own) for view in before) and (
-            texts[1] or not _is_imported(project, own)
-        ):
-            return change
+    for what, (shared_text, own_text) in _arrangements(snapshot.text(shared), snapshot.text(own)):
+        texts = {shared: shared_text, own: own_text}
+        after = project.changed(texts)
+        is_served = all(_is_served(after, view, shared, own) for view in before)
+        if is_served and (own_text or not _is_imported(project, own)):
+            return priced(project, what, texts, deleted=() if own_text else (own,))
     return None
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from lsp_server.agents.sources import MEMORY_FILES
 from lsp_server.checks.problem import Problem
 from lsp_server.checks.run import find_problems
 from lsp_server.checks.silencing import is_silenced
@@ -19,7 +18,7 @@ from lsp_server.lsp.watching import Watcher
 from lsp_server.markdown.spans import line_span
 from lsp_server.project import Project
 from lsp_server.tokens import vocabulary
-from lsp_server.wording import listed, short_number
+from lsp_server.wording import listed
 
 _PAUSE_SECONDS = 0.02  # lets the request for lenses that follows an edit go first
 _SLOW_SECONDS = 1.0
@@ -86,7 +85,7 @@ async def _showing_progress(server: TareServer, work: asyncio.Task[_Analysis]) -
 def _analyse(view: View) -> _Analysis:
     documents = [view.document(uri, buffer.path) for uri, buffer in view.buffers.items()]
     projects = {project.folder: project for project in map(view.project, view.folders)}
-    costed = {path: project for project in projects.values() for path in _always_loaded(project)}
+    costed = {path: project for project in projects.values() for path in project.loaded_files()}
     for document in documents:
         if standings(document.project, document.path):
             projects.setdefault(document.project.folder, document.project)
@@ -106,15 +105,6 @@ def _analyse(view: View) -> _Analysis:
     return found, {f"Tare left an editor setting at its default: {cause}." for cause in faults}
 
 
-def _always_loaded(project: Project) -> list[Path]:
-    sources = (source for agent in project.agents for source in project.own_sources(project.loadout(agent)))
-    return [
-        source.real
-        for source in sources
-        if source.real and source.category == MEMORY_FILES and source.state == "loaded"
-    ]
-
-
 def _file_cost(project: Project, path: Path) -> Problem | None:
     text, used = project.snapshot.text(path), [standing for standing in standings(project, path) if standing.is_used]
     if not used or not used[0].source:
@@ -122,7 +112,7 @@ def _file_cost(project: Project, path: Path) -> Problem | None:
     message = " ".join(f"{listed(a.name for a in agents)}: {summary}." for agents, summary in summaries(used, text))
     heaviest = heaviest_sections(text, used[0].source, used[0].loadout.model)
     if heaviest[1:]:
-        message += f" Heaviest: {listed(f'“{title}” ({short_number(cost)})' for title, cost in heaviest[:3])}."
+        message += f" Heaviest: {listed(heaviest)}."
     problem = Problem("file-cost", path, line_span(text, 0), tuple(s.loadout.agent.id for s in used), message)
     return None if is_silenced(project, problem) else problem
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from lsp_server.agents.agent import Loadout
 from lsp_server.agents.sources import CUSTOM_AGENTS, MEMORY_FILES, SKILLS, Source
 from lsp_server.conversation.messages import ToolDefinition
+from lsp_server.markdown.spans import line_number
 from lsp_server.tokens.models import Model
 from lsp_server.usage.categories import (
     DEFERRED_MCP_TOOLS,
@@ -93,7 +94,7 @@ def source_usages(loadout: Loadout, snapshot: "Snapshot") -> tuple[SourceUsage, 
 def _source_usage(copies: list[Source], loadout: Loadout, snapshot: "Snapshot") -> SourceUsage:
     first = copies[0]
     cut = next((copy for copy in copies if copy.cut_at is not None), first)
-    line = None if cut.cut_at is None or not cut.path else snapshot.text(cut.path).count("\n", 0, cut.cut_at) + 1
+    line = None if cut.cut_at is None or not cut.path else line_number(snapshot.text(cut.path), cut.cut_at)
     named = first.name and first.category != MEMORY_FILES
     sizes = [copy.size(loadout.model) for copy in copies]
     return SourceUsage(

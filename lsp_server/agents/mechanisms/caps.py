@@ -6,7 +6,7 @@ from lsp_server.agents.sources import Finding, Piece, Source
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.workspace.snapshot import Snapshot
 
-_MOVE = "Move sections to skills or scoped rules (`tare fix --fit` plans it)"
+MOVE_SECTIONS = "Move sections to skills or scoped rules (`tare fix --fit` plans it)"
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Cap:
     each: int | None = None
     in_chars: bool = False  # not UTF-8 bytes
     counts_bom: bool = False
-    remedy: str = _MOVE
+    remedy: str = MOVE_SECTIONS
     used: int = 0
 
     def fill(self, source: Source) -> Source:
