@@ -19,13 +19,19 @@ def save(snapshot: Snapshot, texts: Mapping[Path, str]) -> None:
             raise TareError(f"{path} changed while Tare was working on it. Nothing was written: run it again.")
         if now.is_file(path) and not os.access(path, os.W_OK):
             raise TareError(f"{path} is read-only. Nothing was written.")
-    os.umask(mask := os.umask(0))
     for path in sorted(texts, key=lambda path: len(snapshot.text(path)) - len(texts[path])):
-        data = codecs.BOM_UTF8 * snapshot.file(path).bom + texts[path].encode()
-        status = path.stat() if now.is_file(path) else None
-        if status and status.st_nlink > 1:  # replacing it would part it from its hard links
-            with path.open("r+b") as file:
-                file.write(data)
-                file.truncate()
-        else:
-            write_atomically(path, data, mode=stat.S_IMODE(status.st_mode) if status else 0o666 & ~mask)
+        write_users_file(path, codecs.BOM_UTF8 * snapshot.file(path).bom + texts[path].encode())
+
+
+def write_users_file(path: Path, data: bytes) -> None:
+    """Its mode and its hard links stay."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()  # a new file takes its mode from the umask
+    status = path.stat()
+    if status.st_nlink > 1:  # replacing it would part it from its hard links
+        with path.open("r+b") as file:
+            file.write(data)
+            file.truncate()
+    else:
+        write_atomically(path, data, mode=stat.S_IMODE(status.st_mode))

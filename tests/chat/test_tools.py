@@ -93,6 +93,16 @@ def test_a_panel_answers_in_the_transcript_and_a_stale_edit_is_not_applied(make_
     assert "unsaved changes" in model.results[-1]
 
 
+def test_an_edit_keeps_hard_links_together(make_repo, start, model):
+    repo = make_repo({"a.txt": "old\n"})
+    (repo / "b.txt").hardlink_to(repo / "a.txt")
+    editor = start(repo)
+    editor.agrees = True
+    model.will_call(edit("a.txt", "old", "new"))
+    editor.say("Go")
+    assert [(repo / name).read_text() for name in ("a.txt", "b.txt")] == ["new\n"] * 2
+
+
 def test_stop_ends_a_command_with_its_children(make_repo, start, model):
     repo = make_repo({})
     editor = start(repo)

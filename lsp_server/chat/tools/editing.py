@@ -11,9 +11,9 @@ from lsp_server.chat.tools.reading import text_file, why_guarded
 from lsp_server.chat.tools.tool import Job, Outcome, Scene, tool
 from lsp_server.conversation.secrets import MASK
 from lsp_server.errors import TareError
-from lsp_server.folders import write_atomically
 from lsp_server.markdown.spans import line_ending
 from lsp_server.workspace.snapshot import File, Snapshot
+from lsp_server.workspace.writing import write_users_file
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +42,7 @@ def _edit(scene: Scene, call: Edit) -> Job:
             raise TareError("The file changed while the edit waited. Read it again.")
         if exists and not os.access(path, os.W_OK):
             raise TareError("The file is read-only.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()  # a new file takes its mode from the umask
-        write_atomically(path, codecs.BOM_UTF8 * old.bom + new.encode(errors="replace"), mode=path.stat().st_mode)
+        write_users_file(path, codecs.BOM_UTF8 * old.bom + new.encode(errors="replace"))
         return Outcome(f"{'Edited' if exists else 'Created'} {scene.name(path)}.")
 
     title = f"{'Edit' if exists else 'Create'} {scene.name(path)}"
