@@ -74,7 +74,7 @@ class Start:
 
     def path(self, text: str, base: Path | None = None) -> Path:
         """A path from a setting or an import."""
-        path = self.home / text[2:] if text == "~" or text.startswith("~/") else (base or self.folder) / text
+        path = self.home if text == "~" else self.snapshot.locate(text, base or self.folder)
         return Path(os.path.normpath(path))
 
     def moved(self, variable: str, default: Path) -> Path:

@@ -33,7 +33,7 @@ def completions(document: Document, params: types.CompletionParams) -> list[type
         return []
     written, slash, begun = typed[1].rpartition("/")
     written = (written + slash).replace("\\ ", " ")
-    folder = snapshot.home / written[2:] if written.startswith("~/") else document.path.parent / written
+    folder = snapshot.locate(written, document.path.parent)
     place = document.positions.range(Span(offset - len(begun), offset))
     items = []
     for name in snapshot.names(folder):

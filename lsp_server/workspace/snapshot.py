@@ -124,6 +124,10 @@ class Snapshot:
         """Whether an agent that looks for a file here finds something, readable or not."""
         return self.kind(path) not in ("missing", "folder")
 
+    def locate(self, written: str, base: Path) -> Path:
+        """A path as someone wrote it: from the home folder after `~/`, else from `base`."""
+        return self.home / written[2:] if written.startswith("~/") else base / written
+
     def real(self, path: Path) -> Path:
         if (real := self.reals.get(path)) is None:
             real = self.reals[path] = self.system.real(path)

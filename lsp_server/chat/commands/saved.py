@@ -19,7 +19,7 @@ from lsp_server.usage.saved import SessionSummary, find_saved, list_sessions
 def find_conversation(project: Project, name: str, agent: str | None = None) -> Saved:
     """`name` is a file, the start of an id, or nothing for the latest."""
     name = name.strip('"')
-    path = project.snapshot.home / name[2:] if name.startswith("~/") else project.folder / name
+    path = project.snapshot.locate(name, project.folder)
     if name and project.snapshot.is_file(path):
         return read_saved(path)
     return find_saved(project, None if name in ("", "latest") else name, agent=agent)

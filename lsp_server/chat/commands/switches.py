@@ -13,6 +13,7 @@ from lsp_server.chat.past import choice_record
 from lsp_server.chat.prompt import Prompt
 from lsp_server.chat.transcript import Action, Card, CardSection, Entry, Row
 from lsp_server.errors import TareError
+from lsp_server.markdown.spans import line_number
 from lsp_server.mcp_tools.measuring import plan
 from lsp_server.mcp_tools.report import report
 from lsp_server.usage.categories import LOOKS, MCP_TOOLS, tokens_label
@@ -85,7 +86,7 @@ def _server_rows(chat: Chat, prompt: Prompt) -> Iterator[Row]:
             about.failure or about.runs or "",
             "off for this chat" if is_off else figure,
             str(server.path),
-            prompt.project.snapshot.text(server.path).count("\n", 0, server.offset) + 1,
+            line_number(prompt.project.snapshot.text(server.path), server.offset),
             dimmed=not server.enabled,
             warning=bool(about.failure),
             actions=tuple(actions),

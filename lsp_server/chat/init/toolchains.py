@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from lsp_server.chat.init.tree import Toolchain, Tree, named_commands, string, strings, table
+from lsp_server.chat.init.tree import Toolchain, Tree, named_commands, strings
+from lsp_server.workspace.config import string, table
 
 _NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _PYTHON_LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}

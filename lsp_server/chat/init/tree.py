@@ -70,18 +70,6 @@ class Tree:
         return Tree(frozenset(names), lambda name: self.read(f"{folder}/{name}"))
 
 
-def table(data: Any, *keys: str) -> dict[str, Any]:
-    """The table under `keys`; empty if anything else is there."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
-
-
-def string(data: Mapping[str, Any], key: str) -> str:
-    value = data.get(key)
-    return value if isinstance(value, str) else ""
-
-
 def strings(value: Any) -> tuple[str, ...]:
     return tuple(item for item in value if isinstance(item, str)) if isinstance(value, list) else ()
 

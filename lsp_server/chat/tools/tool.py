@@ -39,7 +39,7 @@ class Scene:
         if not path or "\0" in path:
             raise TareError("That is not a path.")
         snapshot = self.project.snapshot
-        return snapshot.real(snapshot.home / path[2:] if path.startswith("~/") else self.project.folder / path)
+        return snapshot.real(snapshot.locate(path, self.project.folder))
 
     def name(self, path: Path) -> str:
         return short_path(path, self.project.folder)
