@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lsp_server.api.problems import PlacedProblem, placed
+from lsp_server.base.secrets import masked_text
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import plural
 from lsp_server.checks.baseline import blame
@@ -11,6 +12,7 @@ from lsp_server.checks.changes import Addition, AgentChange, additions, cost_cha
 from lsp_server.checks.loosening import loosenings
 from lsp_server.checks.renames import find_renames
 from lsp_server.checks.run import find_problems
+from lsp_server.checks.stale import history_fault
 from lsp_server.project.project import Project, open_project
 from lsp_server.workspace.snapshot import Snapshot
 
@@ -34,6 +36,7 @@ class CheckReport(Wire):
     existing: tuple[PlacedProblem, ...] = ()
     changes: tuple[AgentChange, ...] = ()
     additions: tuple[Addition, ...] = ()
+    notes: tuple[str, ...] = ()  # what could not be checked, and why
 
 
 def check(project: Project, params: CheckParams) -> CheckReport:
@@ -44,6 +47,8 @@ def check(project: Project, params: CheckParams) -> CheckReport:
         report = replace(report, problems=placed(chosen, find_problems(chosen)))
     else:
         report = _against(params.base, project, chosen, report)
+    if "stale-reference" not in project.settings.ignore and (fault := history_fault(chosen)):
+        report = replace(report, notes=(f"Stale references may be missed. {masked_text(fault)}",))
     return replace(report, passed=not any(params.strict or each.severity == "error" for each in report.problems))
 
 

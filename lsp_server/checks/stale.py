@@ -31,14 +31,23 @@ _TELLS_OF_THE_PAST = re.compile(
 
 
 def stale_references(project: Project) -> Iterator[AgentFinding]:
-    history = project.snapshot.derive(("history", project.root), lambda files: history_of(files, project.root))
-    if history is None:
+    if (history := _history(project)) is None:
         return
     for agent in project.agents:
         loadout = project.loadout(agent)
         for file in referring_files(project, agent):
             find = functools.partial(_in_a_file, project, history, file)
             yield from (AgentFinding(finding, loadout) for finding in project.snapshot.derive(("stale", file), find))
+
+
+def history_fault(project: Project) -> str:
+    """Why `stale_references` may have missed some. Empty if git gave all that was asked."""
+    history = _history(project)
+    return history.fault if history else ""
+
+
+def _history(project: Project) -> History | None:
+    return project.snapshot.derive(("history", project.root), lambda files: history_of(files, project.root))
 
 
 def _in_a_file(project: Project, history: History, file: Path, _: object) -> list[Finding]:
@@ -124,6 +133,8 @@ def _successor(project: Project, history: History, path: str, commit: str | None
         if not moved or _exists(project, moved):
             return moved
         path, commit = moved, history.deleted_in(moved)
+        if commit == "" and history.is_sparse:
+            return path
     return None
 
 

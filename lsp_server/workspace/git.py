@@ -6,15 +6,22 @@ import os
 import re
 import shutil
 import subprocess
+import threading
+import time
 import weakref
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from lsp_server.base import limits
-from lsp_server.base.errors import TareError
+from lsp_server.base.errors import NoAnswer, TareError
+from lsp_server.base.processes import end_with_its_children
 
 LINK_MODE, SUBMODULE_MODE = "120000", "160000"
-_LOG = "log -z --raw --no-abbrev --root --first-parent -m --no-renames --no-show-signature --format=%x01%H"
+_LOG = (
+    "log -z --raw --no-abbrev --root --first-parent -m --no-renames --no-show-signature --no-follow --encoding=UTF-8"
+    " --format=%x01%H"
+)
 _MOST_SECONDS = 120  # git waits for ever on a .gitignore that is a pipe
 
 
@@ -25,6 +32,7 @@ class Query(enum.Enum):
     """
 
     COMMIT = "rev-parse --verify --quiet --end-of-options"
+    BRANCH = "branch --show-current --"
     MERGE_BASE = "merge-base --end-of-options"
     TREE = "ls-tree -r -z --end-of-options"
     INDEX = "ls-files -z --stage --"
@@ -32,7 +40,8 @@ class Query(enum.Enum):
     SETTINGS = "config -z --list --"
     PATH_HISTORY = f"{_LOG} -t --diff-filter=AD --max-count={limits.COMMITS} --end-of-options"
     FILE_HISTORY = f"{_LOG} --max-count={limits.FILE_VERSIONS} --end-of-options"
-    RENAMES = "diff-tree -z -r -M --name-status --diff-filter=R --end-of-options"
+    RENAMES = "diff-tree -z -r -M -l1000 --name-status --diff-filter=R --end-of-options"
+    EXACT_RENAMES = "diff-tree -z -r -M100% --name-status --diff-filter=R --end-of-options"  # which reads no file
     OBJECTS = "cat-file --batch --"
 
 
@@ -43,11 +52,13 @@ _OPTIONS = (
     "core.fsmonitor=",  # not `false`, which an older git takes for the name of a program
     "-c",
     "fetch.prune=refused",  # where git lacks GIT_NO_LAZY_FETCH, its fetch stops at this value before it does anything
+    "-c",
+    "log.diffMerges=separate",  # what `-m` means unless the user says otherwise
 )
 # Unlike `protocol.allow`, this list of protocols overrules a repository's own `protocol.NAME.allow`.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 # Git sets these for a hook, and they may belong to another repository than the one that is asked about.
-_OF_THE_CALLER = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_OF_THE_CALLER = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")
 
 
 class GitError(TareError):
@@ -75,10 +86,16 @@ class Git:
         self._environment = {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLER} | _OFFLINE
         self._reader: subprocess.Popen[bytes] | None = None
 
+    def is_unborn(self) -> bool:
+        """Whether HEAD is a branch that has no commits yet. A damaged branch has no name."""
+        return not self.ask(Query.COMMIT, "HEAD").stdout and bool(self.ask(Query.BRANCH).stdout)
+
     def commit_id(self, name: str) -> str:
         done = self.ask(Query.COMMIT, f"{name}^{{commit}}")
         if not re.fullmatch(rb"[0-9a-f]+\n", done.stdout):
             self.index()  # raises if it is the repository that git refuses, and not the name
+            if self.is_unborn():
+                raise GitError(f"{self._root} has no commits yet, so there is no “{name}” to compare with.")
             raise GitError(
                 f"“{name}” is not a commit that git can read in {self._root}. In a shallow clone, fetch it first."
             )
@@ -119,28 +136,56 @@ class Git:
         """Each change of one file, the newest first."""
         return _events(self._records(Query.FILE_HISTORY, "HEAD", "--", f":(literal){path}"))
 
-    def renames_in(self, commit: str) -> dict[str, str]:
-        records = self._records(Query.RENAMES, f"{commit}^", commit)
+    def renames_in(self, commit: str, *, unchanged_only: bool = False) -> dict[str, str]:
+        records = self._records(Query.EXACT_RENAMES if unchanged_only else Query.RENAMES, f"{commit}^", commit)
         return dict(zip(records[1::3], records[2::3], strict=True))
 
     def content(self, entry: GitEntry, most_bytes: int, *, path: str, commit: str) -> bytes:
         """As stored, since a checkout runs filters. `path` and `commit` are for the refusal."""
-        with contextlib.suppress(OSError):  # git has ended, as it does at some damaged objects
-            if (data := self._blob(entry.object_id, most_bytes)) is not None:
-                return data
-        self._stop_reader()
-        raise self._not_held(path, commit)
+        if self._reader is None:  # one process serves all files
+            self._reader = self._start(Query.OBJECTS, (), errors=subprocess.DEVNULL)
+            weakref.finalize(self, _stop, self._reader)
+        data = None
+        # An OSError says that git has ended, as it does at some damaged objects.
+        with self._in_time(self._reader), contextlib.suppress(OSError):
+            data = _blob(self._reader, entry.object_id, most_bytes)
+        if data is None or len(data) == most_bytes:  # quicker than reading the rest
+            _stop(self._reader)
+            self._reader = None
+        if data is None:
+            raise self._not_held(path, commit)
+        return data
 
     def ask(self, query: Query, *operands: str) -> subprocess.CompletedProcess[bytes]:
-        command = [*self._command(query), *operands]
+        with self._start(query, operands, errors=subprocess.PIPE) as process, self._in_time(process):
+            output, errors = process.communicate()
+        return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+    def _start(self, query: Query, operands: tuple[str, ...], *, errors: int) -> subprocess.Popen[bytes]:
+        command = [self._program, "-C", str(self._root), *_OPTIONS, *query.value.split(), *operands]
+        pipe = subprocess.PIPE
         try:
-            return subprocess.run(command, env=self._environment, input=b"", capture_output=True, timeout=_MOST_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise GitError(
-                f"Git gave no answer in {_MOST_SECONDS} seconds. Try `git status` in {self._root}."
-            ) from None
+            return subprocess.Popen(
+                command, env=self._environment, stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True
+            )
         except (OSError, ValueError) as error:
             raise GitError(f"{self._program} could not be run: {error}.") from None
+
+    @contextlib.contextmanager
+    def _in_time(self, process: subprocess.Popen[bytes]) -> Iterator[None]:
+        """Its children end with it: `git` may be a wrapper, as on Windows, and they would hold the pipe open."""
+        started, alarm = time.monotonic(), threading.Timer(_MOST_SECONDS, end_with_its_children, [process.pid])
+        alarm.daemon = True
+        alarm.start()
+        try:
+            yield
+        except KeyboardInterrupt:  # which does not reach another session
+            end_with_its_children(process.pid)
+            raise
+        finally:
+            alarm.cancel()
+        if time.monotonic() - started >= _MOST_SECONDS:
+            raise NoAnswer(f"Git gave no answer in {_MOST_SECONDS} seconds. Try `git status` in {self._root}.")
 
     def _records(self, query: Query, *operands: str) -> list[str]:
         done = self.ask(query, *operands)
@@ -148,32 +193,6 @@ class Git:
             said = " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
             raise GitError(f"Git cannot read the history of {self._root}. Use a clone that it accepts. It says: {said}")
         return _split(done.stdout)
-
-    def _blob(self, object_id: str, most_bytes: int) -> bytes | None:
-        """One process serves all files."""
-        if self._reader is None:
-            command, pipe = self._command(Query.OBJECTS), subprocess.PIPE
-            self._reader = subprocess.Popen(
-                command, env=self._environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-            )
-            weakref.finalize(self, _stop, self._reader)
-        requests, answers = self._reader.stdin, self._reader.stdout
-        assert requests and answers
-        os.write(requests.fileno(), f"{object_id}\n".encode())
-        if not (header := re.fullmatch(rb"\w+ blob (\d+)\n", answers.readline())):
-            return None
-        size = int(header[1])
-        if size > most_bytes:
-            data = answers.read(most_bytes)
-            self._stop_reader()  # quicker than reading the rest
-            return data if len(data) == most_bytes else None
-        data = answers.read(size)
-        return data if answers.read(1) == b"\n" else None
-
-    def _stop_reader(self) -> None:
-        if self._reader is not None:
-            _stop(self._reader)
-            self._reader = None
 
     def _not_held(self, what: str, commit: str) -> GitError:
         settings = dict(record.partition("\n")[::2] for record in self._records(Query.SETTINGS))
@@ -185,9 +204,6 @@ class Git:
             step = f"git sparse-checkout disable && {step}"
         return GitError(f"{cause}: this is a partial clone, and Tare fetches nothing. Run `{step}` first, which does.")
 
-    def _command(self, query: Query) -> list[str]:
-        return [self._program, "-C", str(self._root), *_OPTIONS, *query.value.split()]
-
 
 def _installed_git(root: Path) -> str:
     """Never a file of the project, which `.` or node_modules/.bin on PATH would find, as Windows does unasked."""
@@ -197,6 +213,15 @@ def _installed_git(root: Path) -> str:
         if shutil.which(program) and not any(p.resolve().is_relative_to(root) for p in (program.parent, program)):
             return str(program)
     raise GitError("Reading a commit needs git, and PATH has none outside the project. Install git.")
+
+
+def _blob(reader: subprocess.Popen[bytes], object_id: str, most_bytes: int) -> bytes | None:
+    assert reader.stdin and reader.stdout
+    os.write(reader.stdin.fileno(), f"{object_id}\n".encode())
+    if not (header := re.fullmatch(rb"\w+ blob (\d+)\n", reader.stdout.readline())):
+        return None
+    data = reader.stdout.read(min(int(header[1]), most_bytes))
+    return data if len(data) == most_bytes or reader.stdout.read(1) == b"\n" else None
 
 
 def _events(records: list[str]) -> list[PathEvent]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lsp_server import __version__
 from lsp_server.base import limits
 from lsp_server.base.cache_files import keep_newest, read_sealed, write_sealed
-from lsp_server.base.errors import TareError
+from lsp_server.base.errors import NoAnswer, TareError
 from lsp_server.base.folders import cache_folder
 from lsp_server.workspace.snapshot import Snapshot
 
@@ -21,14 +21,20 @@ if TYPE_CHECKING:
 
 _CACHE_FILES = 200
 _answers: dict[str, tuple[str, Any]] = {}  # by the name of their cache file, with the state that they hold for
+_faults: dict[tuple[Path, str], TareError] = {}  # the latest, by root and HEAD
 
 
 class History(NamedTuple):
-    """Paths are from `root`, with forward slashes. Where git cannot answer, the history is empty."""
+    """Paths are from `root`, with forward slashes. Where git cannot answer, the history is empty: see `fault`."""
 
     root: Path
     head: str  # differs whenever HEAD does
     is_sparse: bool  # then a file that HEAD holds need not be on disk
+
+    @property
+    def fault(self) -> str:
+        """Of the questions that have been asked so far. Empty if git answered them all."""
+        return str(_faults.get((self.root, self.head), ""))
 
     def deleted_in(self, path: str) -> str | None:
         """The commit that deleted a file or folder; "" if HEAD still holds it, and None if it never was there."""
@@ -62,10 +68,13 @@ class History(NamedTuple):
             paths = (path.split("/") for path in git.files_of("HEAD"))
             return sorted({"/".join(p[: n + 1]) for p in paths for n, part in enumerate(p) if part in names})
 
-        return list(_answer(self.root, self.head, f"held {sorted(names)}", find) or ())
+        return list(self._answer(self.head, f"held {sorted(names)}", find) or ())
 
     def renames_in(self, commit: str) -> dict[str, str]:
-        return dict(_answer(self.root, commit, f"renames {commit}", lambda git: git.renames_in(commit)) or {})
+        renames = self._answer(commit, f"renames {commit}", lambda git: git.renames_in(commit))
+        if renames is None:  # a partial clone lacks the files to compare
+            renames = self._answer(commit, f"moves {commit}", lambda git: git.renames_in(commit, unchanged_only=True))
+        return dict(renames or {})
 
     def former_names(self, path: str, names_in: Callable[[str], Iterable[str]]) -> dict[str, str]:
         """What `names_in` finds in earlier versions of a file, each with the commit that took it out."""
@@ -79,7 +88,7 @@ class History(NamedTuple):
                         found.setdefault(name, event.commit)
             return found
 
-        return dict(_answer(self.root, self.head, f"names in {path}", find) or {})
+        return dict(self._answer(self.head, f"names in {path}", find) or {})
 
     def _last_event(self, path: str) -> list[str]:
         """How many commits ago, and the commit if it was a deletion. Empty for a path that never was there."""
@@ -88,7 +97,20 @@ class History(NamedTuple):
         return lines[place].split("\0")[1:] if place < len(lines) and lines[place].startswith(f"{path}\0") else []
 
     def _paths(self) -> list[str]:
-        return _answer(self.root, self.head, "paths", _every_path) or []
+        return self._answer(self.head, "paths", _every_path) or []
+
+    def _answer(self, state: str, question: str, ask: Callable[["Git"], Any]) -> Any:
+        """None where git cannot answer. The answer for a new `state` takes the place of the old one."""
+        name, made_for = _digest(f"{self.root} {question}"), f"{__version__} {state}"
+        if name not in _answers or _answers[name][0] != made_for:
+            answer, fault = None, _faults.get((self.root, self.head))
+            try:
+                if not isinstance(fault, NoAnswer):
+                    answer = _stored_or_asked(self.root, name, made_for, ask)
+            except TareError as error:
+                _faults[self.root, self.head] = error.with_traceback(None)
+            _answers[name] = made_for, answer
+        return _answers[name][1]
 
 
 def history_of(snapshot: Snapshot, root: Path) -> History | None:
@@ -107,24 +129,19 @@ def history_of(snapshot: Snapshot, root: Path) -> History | None:
     return History(root, _digest(repr(state)), bool(text(own / "info/sparse-checkout")))
 
 
-def _answer(root: Path, state: str, question: str, ask: Callable[["Git"], Any]) -> Any:
-    """None where git cannot answer. The answer for a new `state` takes the place of the old one."""
-    name, made_for = _digest(f"{root} {question}"), f"{__version__} {state}"
-    if name not in _answers or _answers[name][0] != made_for:
-        _answers[name] = made_for, _stored_or_asked(root, name, made_for, ask)
-    return _answers[name][1]
-
-
 def _stored_or_asked(root: Path, name: str, made_for: str, ask: Callable[["Git"], Any]) -> Any:
     path = cache_folder() / "history" / f"{name}.json"
     if body := read_sealed(path, made_for):
         return json.loads(body)
-    from lsp_server.workspace.git import Git  # on use: a repeated check needs no process
+    from lsp_server.workspace.git import Git, GitError  # on use: a repeated check needs no process
 
+    git = Git(root)
     try:
-        answer = ask(Git(root))
-    except TareError:
-        return None
+        answer = ask(git)
+    except GitError:
+        if git.is_unborn():
+            return None
+        raise
     write_sealed(path, json.dumps(answer).encode(), made_for)
     keep_newest(path.parent, _CACHE_FILES)
     return answer

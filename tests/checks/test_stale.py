@@ -6,7 +6,9 @@ import shutil
 
 import pytest
 
+from lsp_server.api.check import CheckParams, check
 from lsp_server.checks.run import find_problems
+from lsp_server.project.project import open_isolated
 from tests.support.core import places, project_in, prose, skill
 from tests.support.driver import Editor, tare
 from tests.support.git import GIT, clone_of, commit, git
@@ -153,3 +155,63 @@ def test_imports_and_paths_follow_a_rename_in_the_editor(make_repo, home, old, n
     for edit in sorted(edits, key=lambda edit: -edit["range"]["start"]["character"]):
         line = line[: edit["range"]["start"]["character"]] + edit["newText"] + line[edit["range"]["end"]["character"] :]
     assert line == expected
+
+
+MOVED = "tools/serve.py became bin/serve.py"
+
+
+def stale(repo):
+    report = check(open_isolated(repo), CheckParams())
+    return " ".join(problem.message for problem in report.problems), " ".join(report.notes)
+
+
+@pytest.mark.parametrize(
+    "setting", ["log.follow=true", "log.diffMerges=combined", "i18n.logOutputEncoding=UTF-16", "color.ui=always"]
+)
+def test_a_users_git_settings_change_nothing(history, setting):
+    repo = history({**SERVER, "CLAUDE.md": f"{OLD} `npm run lint`", "old.json": '{"scripts": {"lint": "x"}}'})
+    git(repo, "mv", "old.json", "package.json")
+    commit(repo)
+    git(repo, "checkout", "-qb", "side")
+    (repo / "package.json").write_text("{}")
+    git(repo, "mv", "tools", "bin")
+    commit(repo)
+    git(repo, "checkout", "-q", "main")
+    git(repo, "merge", "-q", "--no-ff", "side", "-m", "m")
+    git(repo, "config", *setting.split("="))
+    said, notes = stale(repo)
+    assert (MOVED in said, "the script lint left" in said, notes) == (True, True, "")
+
+
+@pytest.mark.parametrize("kind", ["--sparse", "--filter=blob:none", "worktree", "submodule", "sha256"])
+def test_every_kind_of_checkout_knows_where_a_file_went(history, kind, tmp_path):
+    if kind == "sha256":
+        git(tmp_path, "init", "-q", "--object-format=sha256", "repo")
+    repo = history({**SERVER, "CLAUDE.md": OLD, "-é 'x'.md": ""}, ("tools/serve.py", "bin/serve.py"))
+    if kind == "worktree":
+        git(repo, "worktree", "add", "-q", repo := tmp_path / "other")
+    elif kind == "submodule":
+        git(tmp_path, "init", "-q", "outer")
+        git(tmp_path / "outer", "-c", "protocol.file.allow=always", "submodule", "add", repo, "inner")
+        repo = tmp_path / "outer/inner"
+    elif kind != "sha256":
+        repo = clone_of(repo, kind)
+    said, notes = stale(repo)
+    assert (MOVED in said, notes) == (True, "")
+
+
+@pytest.mark.parametrize(("damage", "says"), [("no git", "Install git"), ("lost commit", "Git cannot read")])
+def test_history_that_cannot_be_read_does_not_pass_unsaid(history, monkeypatch, damage, says):
+    repo = history({**SERVER, "CLAUDE.md": OLD}, ("tools/serve.py", None))
+    if damage == "no git":
+        monkeypatch.setenv("PATH", "")
+    else:
+        name = git(repo, "rev-parse", "HEAD~2")
+        (path := repo / ".git/objects" / name[:2] / name[2:]).chmod(0o600)
+        path.unlink()
+    said, notes = stale(repo)
+    assert (said, says in notes) == ("", True)
+
+
+def test_a_repository_with_no_commits_has_nothing_to_miss(make_repo):
+    assert stale(make_repo({"CLAUDE.md": OLD})) == ("", "")

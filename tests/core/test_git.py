@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from lsp_server.api.check import CheckParams, check
+from lsp_server.base.errors import NoAnswer
 from lsp_server.project.project import open_isolated
 from lsp_server.workspace.git import Git, GitError, Query
 from lsp_server.workspace.revision import Revision
@@ -222,3 +223,29 @@ def test_a_hooks_variables_do_not_lead_to_another_repository(origin, tmp_path, m
     git(tmp_path, "init", "-q", "other")
     monkeypatch.setenv("GIT_DIR", str(tmp_path / "other/.git"))
     assert against(origin).passed
+
+
+@pytest.mark.parametrize("query", ["cat-file", "ls-tree"])
+def test_a_git_that_hangs_is_ended_with_its_children(origin, tmp_path, monkeypatch, query):
+    monkeypatch.setattr("lsp_server.workspace.git._MOST_SECONDS", 1)
+    wrap_git(tmp_path, monkeypatch, f'case "$*" in *{query}*) sleep 600;; esac')
+    with pytest.raises(NoAnswer, match="git status"):
+        against(origin)
+
+
+def test_a_check_waits_once_for_a_git_that_hangs_and_says_so(origin, tmp_path, monkeypatch):
+    monkeypatch.setattr("lsp_server.workspace.git._MOST_SECONDS", 1)
+    (origin / "AGENTS.md").write_text("See `docs/gone.md`.")
+    wrap_git(tmp_path, monkeypatch, f"echo >> '{tmp_path}/calls'; sleep 600")
+    (note,) = check(open_isolated(origin), CheckParams()).notes
+    assert ("no answer" in note, (tmp_path / "calls").read_text()) == (True, "\n")
+
+
+def test_a_repository_with_no_commits_has_no_base(make_repo):
+    with pytest.raises(GitError, match="no commits yet"):
+        against(make_repo(CODEX), "HEAD")
+
+
+def test_a_branch_that_a_crash_filled_with_zeros_is_not_taken_for_a_new_one(origin):
+    (origin / ".git/refs/heads/main").write_bytes(bytes(41))
+    assert "Git cannot" in check(open_isolated(origin), CheckParams()).notes[0]

@@ -1,10 +1,7 @@
 """The run tool."""
 
 import asyncio
-import contextlib
-import os
 import re
-import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -12,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lsp_server.base.errors import TareError
+from lsp_server.base.processes import end_with_its_children
 from lsp_server.base.secret_files import value_spans
 from lsp_server.base.secrets import hider, holds_keys, masked_text, title_of
 from lsp_server.base.wording import plural
@@ -50,7 +48,7 @@ def _run(context: ToolContext, call: Run) -> PreparedCall:
         except TimeoutError:
             ending = f"[Stopped after {plural(seconds, 'second')}]"
         finally:
-            _end_with_its_children(process.pid)
+            end_with_its_children(process.pid)
             if process.stdin:
                 process.stdin.close()
         masked = await asyncio.to_thread(_masked_output, context.project, output.decode(errors="replace").rstrip())
@@ -81,14 +79,6 @@ def _masked_output(project: Project, output: str) -> str:
             text = project.snapshot.text(folder / name)
             values |= {text[start:end].strip("\"' ") for start, end in value_spans(text)}
     return masked_text(hider({value for value in values if _TELLING_VALUE.match(value)})(output))
-
-
-def _end_with_its_children(pid: int) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-    else:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
 
 
 RUN = tool("run", Run, _run)
