@@ -1,6 +1,6 @@
-"""List the agents that Tare knows, with the version and evidence that each rests on.
+"""List the agents that Tare knows, and mark those that are active here.
 
-evidence:
+evidence, for how Tare knows what each one loads:
   observed   seen in the requests that the agent sent
   source     read in its source code, not run
   docs       taken from its documentation

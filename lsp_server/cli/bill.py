@@ -1,9 +1,10 @@
-"""What saved conversations paid at list price, and the five things most worth doing about it.
+"""Show what your saved conversations paid at the API's list price, and the five
+changes that would save the most.
 
 examples:
   tare bill                     this project, the last 30 days
   tare bill --detail            by source, with cache misses and days
-  tare bill --all --since 7d    every project
+  tare bill --all --since 7d    every project, the last week
 """
 
 import argparse
@@ -19,25 +20,25 @@ from lsp_server.base.wire import to_json
 from lsp_server.base.wording import printable
 from lsp_server.bill import wording
 from lsp_server.bill.report import Bill
-from lsp_server.cli import options
+from lsp_server.cli import options, output
 
 _WIDEST = 110
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_folder(parser)
-    parser.add_argument("--all", action="store_true", help="every project")
+    parser.add_argument("--all", action="store_true", help="include every project")
     parser.add_argument("--since", metavar="DATE|30d", help="a date, or a number of days (default: 30d)")
     parser.add_argument("--agent", metavar="A", help="only this agent's conversations")
-    parser.add_argument("--detail", action="store_true", help="every source, cache misses, and each day")
-    parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+    parser.add_argument("--detail", action="store_true", help="list every source, cache misses, and each day")
+    options.add_format(parser, "text", "markdown", "json")
 
 
 def run(args: argparse.Namespace) -> int:
     with _progress_bar() as progress:
         found = bill(project_at(args.folder), BillParams(agent=args.agent, since=args.since, all=args.all), progress)
     if args.format == "json":
-        options.print_json(to_json(found))
+        output.print_json(to_json(found))
     elif args.format == "markdown":
         print(printable(wording.to_markdown(found)), end="")
     else:
@@ -98,4 +99,4 @@ def _wrapped(words: str, indent: str = "") -> str:
 
 
 def _bold(words: str) -> str:
-    return f"\x1b[1m{words}\x1b[0m" if options.wants_colour() else words
+    return output.painted(words, "bold")

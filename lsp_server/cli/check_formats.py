@@ -11,45 +11,40 @@ from lsp_server.api.problems import PlacedProblem
 from lsp_server.base.codes import CODES, MANUAL, explanation
 from lsp_server.base.wire import to_json
 from lsp_server.base.wording import listed, markdown_table, markdown_text, plural, printable, short_path, tokens_label
+from lsp_server.cli.output import one_line, painted
 
-_ANSI = {"error": "31", "warning": "33", "bold": "1", "dim": "2"}
 _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def render(report: CheckReport, form: str, *, colour: bool) -> str:
+def render(report: CheckReport, form: str) -> str:
     if form in ("json", "sarif"):
         return json.dumps(to_json(report) if form == "json" else _sarif(report), indent=2) + "\n"
-    lines = _text(report, colour) if form == "text" else _github(report) if form == "github" else _markdown(report)
-    return "".join(f"{line}\n" for line in lines)
+    lines = {"text": _text, "github": _github, "markdown": _markdown}[form]
+    return "".join(f"{line}\n" for line in lines(report))
 
 
-def _text(report: CheckReport, colour: bool) -> Iterator[str]:
-    def paint(words: str, style: str = "") -> str:
-        # A line break in a file's name could start a line that CI takes for a command.
-        words = printable(words).replace("\n", "\\n")
-        return f"\x1b[{_ANSI[style]}m{words}\x1b[0m" if colour and style else words
-
+def _text(report: CheckReport) -> Iterator[str]:
     def problem(p: PlacedProblem) -> Iterator[str]:
-        yield paint(f"{_name(report, p)}:{p.line}:{p.column}: ", "bold") + paint(f"{p.severity} {p.code}", p.severity)
-        yield f"  {paint(p.message)}\n"
+        place = one_line(f"{_name(report, p)}:{p.line}:{p.column}: ")
+        yield painted(place, "bold") + painted(f"{p.severity} {p.code}", "red" if p.severity == "error" else "yellow")
+        yield f"  {one_line(p.message)}\n"
 
     loosened, others = _loosened_and_others(report)
     yield from (line for p in loosened for line in problem(p))
     for change in report.changes:
         difference = _signed(change.after - change.before)
-        yield paint(f"{change.name}: {change.before:,} → {change.after:,} tokens ({difference})", "bold")
-        yield from (
-            paint(f"  {_signed(f.after - f.before):>8}  {short_path(f.path, report.root)}") for f in change.files
-        )
+        yield painted(f"{change.name}: {change.before:,} → {change.after:,} tokens ({difference})", "bold")
+        for file in change.files:
+            yield one_line(f"  {_signed(file.after - file.before):>8}  {short_path(file.path, report.root)}")
     for each in report.additions:
-        yield paint(f"New or changed {each.kind} for {listed(each.agent_names)}: {each.name} ({_size(each.tokens)})")
+        yield one_line(f"New or changed {each.kind} for {listed(each.agent_names)}: {each.name} ({_size(each.tokens)})")
     if report.changes:
         yield ""
     yield from (line for p in others for line in problem(p))
     yield _summary(report)
     if report.problems:
-        yield paint(f"Each code is explained in {MANUAL}", "dim")
+        yield painted(one_line(f"Each code is explained in {MANUAL}"), "dim")
 
 
 def _github(report: CheckReport) -> Iterator[str]:
@@ -165,7 +160,7 @@ def _summary(report: CheckReport) -> str:
     if report.existing:
         words += f" {plural(len(report.existing), 'earlier problem')} not counted."
     if report.unchecked:
-        words += f" Not looked at, since nothing is run: the text of {listed(report.unchecked)}."
+        words += one_line(f" Not looked at, since nothing is run: the text of {listed(report.unchecked)}.")
     return words
 
 

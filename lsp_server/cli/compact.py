@@ -1,16 +1,16 @@
 """Turn a saved conversation into a hand-over note that any agent can start from.
 
-FILE or ID is a conversation that `tare sessions` lists, or JSON messages in OpenAI's or Anthropic's shape. It is only
-read. No model is asked, and keys and passwords are masked.
+Name a conversation that `tare sessions` lists, or a file of JSON messages in
+OpenAI's or Anthropic's shape. It is only read. No model is asked, and keys and
+passwords are masked.
 
 examples:
   tare compact -c > HANDOVER.md
-  tare compact 81db154b --budget 4000 --focus "the decision to stay on API v1"
+  tare compact 81db154b --budget 4000 --focus "why we stay on API v1"
   tare compact messages.json --format json
 """
 
 import argparse
-import sys
 from pathlib import Path
 
 from lsp_server.api.compact import CompactParams, compact_messages, hand_over_note
@@ -18,8 +18,7 @@ from lsp_server.api.projects import project_at
 from lsp_server.api.sessions import LATEST
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import to_json
-from lsp_server.base.wording import printable
-from lsp_server.cli import options
+from lsp_server.cli import options, output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,12 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file", nargs="?", metavar="FILE|ID", help="a saved conversation, or an id from `tare sessions`"
     )
     parser.add_argument(
-        "-c", "--continue", dest="latest", action="store_true", help="this folder's latest conversation"
+        "-c", "--continue", dest="latest", action="store_true", help="take this folder's latest conversation"
     )
-    parser.add_argument("--budget", type=options.positive, metavar="N", help="in tokens (default: a fifth)")
-    parser.add_argument("--focus", metavar="TEXT", help="what to keep above all, in the conversation's own words")
+    options.add_compaction(parser)
     parser.add_argument("--model", metavar="M", help="whose tokens the budget is in (default: the conversation's)")
-    parser.add_argument("--format", choices=("markdown", "json"), default="markdown", help="json: compacted messages")
+    parser.add_argument("--format", choices=("markdown", "json"), default="markdown", help="the note, or the messages")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -44,12 +42,11 @@ def run(args: argparse.Namespace) -> int:
     )
     if args.format == "json":
         result = compact_messages(project, params)
-        options.print_json(to_json(result))
+        output.print_json(to_json(result))
         notices = result.skipped
     else:
         note = hand_over_note(project, params)
         print(note.markdown, end="")
         notices = note.notices
-    for notice in notices:
-        print(f"tare: {printable(notice)}", file=sys.stderr)
+    output.warn(notices)
     return 0

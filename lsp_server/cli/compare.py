@@ -1,10 +1,11 @@
-"""Show which of the project's text reaches which agent, differences first.
+"""Show which of the project's instructions, rules and skills reach which agent.
 
-`same-for = ["claude", "codex"]` in tare.toml makes a difference an error of `tare check`.
+The text view lists only the differences. To make a difference an error of
+`tare check`, put `same-for = ["claude", "codex"]` in tare.toml.
 
 examples:
   tare compare
-  tare compare --format markdown > reach.md
+  tare compare --format markdown    every section, as a table
 """
 
 import argparse
@@ -14,25 +15,25 @@ from collections.abc import Iterator
 from lsp_server.api.compare import CompareParams, Comparison, MissedBy, compare
 from lsp_server.api.projects import project_at
 from lsp_server.base.wire import to_json
-from lsp_server.base.wording import markdown_table, markdown_text, printable
-from lsp_server.cli import options
+from lsp_server.base.wording import markdown_table, markdown_text
+from lsp_server.cli import options, output
 
 _APPLY = "`tare fix --code not-shared` shows that edit."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_folder(parser)
-    parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+    options.add_format(parser, "text", "markdown", "json")
 
 
 def run(args: argparse.Namespace) -> int:
     result = compare(project_at(args.folder), CompareParams())
     if args.format == "json":
-        options.print_json(to_json(result))
+        output.print_json(to_json(result))
     elif args.format == "markdown":
         print(*_markdown(result), sep="\n")
     else:
-        print(*(printable(line).replace("\n", "\\n") for line in _text(result)), sep="\n")
+        print(*map(output.one_line, _text(result)), sep="\n")
     return 0
 
 

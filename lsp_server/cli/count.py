@@ -16,7 +16,7 @@ from lsp_server.base.errors import TareError
 from lsp_server.base.limits import MIB
 from lsp_server.base.wire import to_json
 from lsp_server.base.wording import printable
-from lsp_server.cli import options
+from lsp_server.cli import options, output
 
 MOST_BYTES = 32 * MIB
 
@@ -24,14 +24,14 @@ MOST_BYTES = 32 * MIB
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="UTF-8 text; - is standard input")
     options.add_model(parser)
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    options.add_format(parser, "text", "json")
 
 
 def run(args: argparse.Namespace) -> int:
     texts = ((None if name == "-" else Path(name).absolute(), _read(name)) for name in args.files)
     counts = count_tokens(texts, CountParams(Path.cwd(), args.model, args.tokenizer))
     if args.format == "json":
-        options.print_json(to_json(counts))
+        output.print_json(to_json(counts))
         return 0
     rows = [(name, file.tokens) for name, file in zip(args.files, counts.files, strict=True)]
     if len(rows) > 1:

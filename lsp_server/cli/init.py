@@ -1,11 +1,12 @@
-"""Write a short first AGENTS.md from the project's manifests, CONTRIBUTING and CI. It needs no model.
+"""Write a short first AGENTS.md from the project's manifests, CONTRIBUTING and
+CI settings. No model is asked, and none of the project's commands is run.
 
-It only creates files. What an existing instruction file lacks is printed as a diff.
+Tare never overwrites a file: what an existing one lacks is printed as a diff.
 
 examples:
-  tare init              write AGENTS.md here
-  tare init --print      only show what it would hold
-  tare init | git apply  take the diff that it offers
+  tare init                write AGENTS.md here
+  tare init --print        only show what it would hold
+  tare init | git apply    add what is missing to an existing file
 """
 
 import argparse
@@ -14,13 +15,13 @@ from lsp_server.api.init import InitParams, first_instructions
 from lsp_server.api.projects import project_at
 from lsp_server.base.errors import TareError
 from lsp_server.base.wording import listed, printable
+from lsp_server.cli import options
 from lsp_server.cli.diffs import print_diff
-from lsp_server.cli.options import add_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_folder(parser)
-    parser.add_argument("--print", action="store_true", help="write to standard output instead")
+    options.add_folder(parser)
+    parser.add_argument("--print", action="store_true", help="print the text, and write no file")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,4 +1,4 @@
-"""Run the language server on standard input and output. Editors start it; docs/editors.md says how."""
+"""Run the language server on standard input and output. Editors start it."""
 
 import argparse
 

@@ -5,27 +5,38 @@ import atexit
 import gc
 import sys
 
-COMMANDS = {
-    "context": "what fills one agent's context window",
-    "show": "print instruction files and listings as an agent sends them",
-    "count": "count the tokens of files",
-    "check": "find what agents lose, and hold budgets in CI",
-    "fix": "cut the fixed cost without losing a word",
-    "bill": "what saved conversations paid, and what is worth changing",
-    "off": "switch off a plugin, server, skill, custom agent or tool",
-    "on": "switch it on again",
-    "compare": "show which text reaches which agent",
-    "verify": "set Tare's figure beside what the agent really sent",
-    "compact": "turn a saved conversation into a hand-over note",
-    "resume": "save a compacted copy that Claude Code or Codex can open",
-    "recall": "find, word for word, what a compaction dropped",
-    "install": "put Tare inside Claude Code or Codex",
-    "sessions": "list this folder's saved conversations",
-    "mcp": "measure the tools of MCP servers",
-    "init": "write a first AGENTS.md",
-    "agents": "list the known agents, with the evidence for each",
-    "lsp": "run the language server on standard input and output",
+COMMANDS_BY_JOB = {
+    "see the cost": {
+        "context": "show what fills one agent's context window",
+        "bill": "show what saved conversations paid, and what to change",
+        "count": "count the tokens of files",
+        "mcp": "measure the tools of MCP servers",
+        "verify": "compare Tare's figures with what the agent really sent",
+    },
+    "find what is lost": {
+        "check": "report problems and enforce budgets, also in CI",
+        "show": "print your instructions as an agent sends them",
+        "compare": "show which text reaches which agent",
+    },
+    "cut the cost": {
+        "fix": "tidy, repair and move instructions without losing a word",
+        "off": "switch off a plugin, server, skill, custom agent or tool",
+        "on": "switch it on again",
+    },
+    "carry on a long conversation": {
+        "sessions": "list this folder's saved conversations",
+        "compact": "turn one into a hand-over note",
+        "resume": "save a compacted copy that Claude Code or Codex can open",
+        "recall": "find, word for word, what a compaction dropped",
+    },
+    "set up": {
+        "init": "write a first AGENTS.md",
+        "install": "put Tare inside Claude Code or Codex",
+        "agents": "list the agents that Tare knows",
+        "lsp": "run the language server, for an editor",
+    },
 }
+COMMANDS = [name for commands in COMMANDS_BY_JOB.values() for name in commands]
 
 
 def main() -> int:
@@ -59,7 +70,6 @@ def main() -> int:
 
 
 def run_command(words: list[str]) -> int:
-    import argparse
     import contextlib
     import importlib
 
@@ -67,17 +77,23 @@ def run_command(words: list[str]) -> int:
     from lsp_server.cli.parser import Parser
     from lsp_server.tokens.counting import keeping_counts
 
-    named = bool(words) and words[0] in COMMANDS
-    command = importlib.import_module(f"lsp_server.cli.{words[0] if named else 'overview'}")
-    commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
-    parser = Parser(
-        prog=f"tare {words[0]}" if named else "tare",
-        description=command.__doc__ if named else f"{command.__doc__}\ncommands:\n{commands}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    if not named:
+    if words and words[0] in COMMANDS:
+        name, arguments = words[0], words[1:]
+        command = importlib.import_module(f"lsp_server.cli.{name}")
+        parser = Parser(f"tare {name}", command.__doc__)
+    else:
+        name, arguments = "overview", words
+        command = importlib.import_module("lsp_server.cli.overview")
+        parser = Parser("tare", f"{command.__doc__}\n{_list_of_commands()}", usage="tare [COMMAND] [DIR] [options]")
         parser.add_argument("--version", action="version", version=f"tare {__version__}")
     command.add_arguments(parser)
-    with contextlib.nullcontext() if words[:1] == ["lsp"] else keeping_counts():
-        status: int = command.run(parser.parse_intermixed_args(words[named:]))
+    with contextlib.nullcontext() if name == "lsp" else keeping_counts():
+        status: int = command.run(parser.parse_intermixed_args(arguments))
     return status
+
+
+def _list_of_commands() -> str:
+    lines = []
+    for job, commands in COMMANDS_BY_JOB.items():
+        lines += [f"{job}:", *(f"  {name:<10}{summary}" for name, summary in commands.items()), ""]
+    return "\n".join([*lines, "`tare COMMAND --help` has each command's options and examples."])

@@ -1,20 +1,21 @@
 """Measure what the tools of MCP servers cost each agent.
 
-It shows the commands and addresses in the agents' settings, and asks before it runs or contacts any.
-The tool definitions are kept, so `tare context` and the editor show their cost from then on.
+A server must be started to list its tools, so Tare shows each command and
+address and asks first. It keeps the answer, and `tare context` and the editor
+use it from then on.
+
 Exit status 1 means that a server could not be measured.
 
 examples:
   tare mcp
   tare mcp --agent claude --server playwright
-  tare mcp --list                  only what is known already; runs nothing
-  tare mcp --yes --format json     for scripts, in a project that you trust
+  tare mcp --list                 show what is known, and run nothing
+  tare mcp --yes --format json    for scripts, in a project that you trust
 """
 
 import argparse
 import asyncio
 import itertools
-import sys
 
 from rich.console import Console
 
@@ -22,8 +23,8 @@ from lsp_server.api.mcp import McpParams, list_servers, measure_servers
 from lsp_server.api.projects import project_at
 from lsp_server.base.limits import MCP_SECONDS
 from lsp_server.base.wire import to_json
-from lsp_server.base.wording import listed, plural, printable
-from lsp_server.cli import options
+from lsp_server.base.wording import listed, plural
+from lsp_server.cli import options, output
 from lsp_server.cli.terminal import console, text
 from lsp_server.mcp_tools.report import McpReport, ServerReport
 from lsp_server.project.project import Project
@@ -35,10 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--server", metavar="NAME", action="append", default=[], help="only this one; may be repeated")
     consent = parser.add_mutually_exclusive_group()
     consent.add_argument("-y", "--yes", action="store_true", help="run the servers without asking")
-    consent.add_argument("--list", action="store_true", help="run nothing")
-    limit = f"for each server (default: {MCP_SECONDS})"
+    consent.add_argument("--list", action="store_true", help="only show what is known already")
+    limit = f"time for each server to answer (default: {MCP_SECONDS})"
     parser.add_argument("--timeout", type=options.positive, default=MCP_SECONDS, metavar="SECONDS", help=limit)
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    options.add_format(parser, "text", "json")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -46,9 +47,9 @@ def run(args: argparse.Namespace) -> int:
     params = McpParams(agent=args.agent, servers=tuple(args.server), timeout=args.timeout)
     result = list_servers(project, params) if args.list else asyncio.run(_measure(project, params, args.yes))
     for cause in result.unreadable:
-        _tell(cause)
+        output.tell(cause)
     if args.format == "json":
-        options.print_json(to_json(result))
+        output.print_json(to_json(result))
     elif not result.servers:
         print(f"No MCP servers are set up here for {listed(result.agent_names)}.")
     else:
@@ -61,9 +62,9 @@ async def _measure(project: Project, params: McpParams, has_agreed: bool) -> Mcp
     spinner = Console(stderr=True).status("Starting")
 
     async def agrees(lines: list[str]) -> bool:
-        _tell("Measuring runs these commands with your rights, and contacts these addresses:\n")
-        _tell("".join(f"  {line}\n" for line in lines))
-        if not has_agreed and not options.confirms(f"Measure {plural(len(lines), 'server')}?"):
+        output.tell("Measuring runs these commands with your rights, and contacts these addresses:\n")
+        output.tell("".join(f"  {line}\n" for line in lines))
+        if not has_agreed and not output.confirms(f"Measure {plural(len(lines), 'server')}?"):
             return False
         spinner.start()
         return True
@@ -88,7 +89,3 @@ def _draw(servers: list[ServerReport]) -> None:
         for tool in sorted(server.tools, key=lambda tool: -tool.tokens):
             state = "" if tool.state == "loaded" else f" ({tool.state})"
             out.print(text(f"{tool.tokens:>9,}  {tool.name}") + text(state, "dim"), soft_wrap=True)
-
-
-def _tell(words: str) -> None:
-    print(printable(words), file=sys.stderr)

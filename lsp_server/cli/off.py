@@ -1,6 +1,7 @@
-"""Switch off a plugin, MCP server, skill, custom agent or built-in tool. Prints the change and its saving.
+"""Switch off a plugin, MCP server, skill, custom agent or built-in tool.
 
-With --write it is off for you in this project, and `tare on` takes that back.
+Tare prints the change to the agent's settings, and what it saves. With --write
+it is off for you in this project, and `tare on` takes that back.
 
 examples:
   tare off plugin:review-kit

@@ -1,4 +1,6 @@
-"""Switch on again what `tare off` or another setting switched off. Prints the change and its cost.
+"""Switch on again what `tare off` or another setting switched off.
+
+Tare prints the change and what it costs, and makes it only with --write.
 
 examples:
   tare on plugin:review-kit

@@ -1,11 +1,6 @@
-"""See what coding agents load on every request, what they silently drop, and cut the cost.
-With no command: every active agent side by side.
-
-examples:
-  tare                          this project's fixed cost, heaviest files and losses
-  tare context --agent codex    one agent's window in detail
-  tare check --base main        in CI: fail on what is new or has grown
-  tare fix --fit                a plan that makes everything arrive, as a diff
+"""See what coding agents load on every request, find what they silently drop,
+and cut the cost. With no command, Tare shows every active agent side by side:
+its fixed cost, the heaviest files, and what is lost.
 """
 
 import argparse
@@ -20,7 +15,7 @@ from lsp_server.api.projects import project_at
 from lsp_server.api.summary import ProjectSummary, project_summary
 from lsp_server.base.wire import to_json
 from lsp_server.base.wording import at_least, percent, plural, short_number, short_path
-from lsp_server.cli import options
+from lsp_server.cli import options, output
 from lsp_server.cli.terminal import console, text
 
 _MOST_FILES, _MOST_PROBLEMS, _MOST_UNUSED = 6, 6, 8
@@ -31,13 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_folder(parser)
     options.add_agent(parser)
     parser.add_argument("--all", action="store_true", help="list every problem, not only the worst")
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    options.add_format(parser, "text", "json")
 
 
 def run(args: argparse.Namespace) -> int:
     project, params = project_at(args.folder), OverviewParams(agent=args.agent)
     if args.format == "json":
-        options.print_json(to_json(overview(project, params)))
+        output.print_json(to_json(overview(project, params)))
         return 0
     summary = project_summary(project, params)
     out = console()

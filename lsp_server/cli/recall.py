@@ -1,7 +1,8 @@
-"""Print the passages of a saved conversation that match, word for word and best first.
+"""Print the passages of a saved conversation that match, word for word and best
+first. The whole conversation is searched, even what a compaction dropped.
 
-The whole conversation is searched, with what any compaction dropped. Words match by their stems, and names such as
-`parse_order` exactly. It is only read, and keys and passwords are masked.
+Words match by their stems, and names such as parse_order exactly. Keys and
+passwords are masked.
 
 examples:
   tare recall "why we dropped the cache"
@@ -9,21 +10,26 @@ examples:
 """
 
 import argparse
-import sys
 from pathlib import Path
 
 from lsp_server.api.projects import project_at
 from lsp_server.api.recall import DEFAULT_BUDGET, RecallParams, recall
 from lsp_server.api.sessions import LATEST
 from lsp_server.base.wording import printable
-from lsp_server.cli import options
+from lsp_server.cli import options, output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", nargs="+", metavar="QUERY", help="in the conversation's own words")
-    parser.add_argument("--session", default=LATEST, metavar="FILE|ID", help="default: this folder's latest")
+    parser.add_argument("query", nargs="+", metavar="QUERY", help="words or names that the conversation itself used")
     parser.add_argument(
-        "--budget", type=options.positive, default=DEFAULT_BUDGET, metavar="N", help="in tokens (default: %(default)s)"
+        "--session", default=LATEST, metavar="FILE|ID", help="the conversation (default: this folder's latest)"
+    )
+    parser.add_argument(
+        "--budget",
+        type=options.positive,
+        default=DEFAULT_BUDGET,
+        metavar="N",
+        help="tokens to print (default: %(default)s)",
     )
     parser.add_argument("--model", metavar="M", help="whose tokens the budget is in (default: the conversation's)")
 
@@ -34,6 +40,5 @@ def run(args: argparse.Namespace) -> int:
         print(result.markdown, end="")
     else:
         print(f"Nothing in {printable(result.path.name)} matches. Try other words, as they were spelled there.")
-    for notice in result.notices:
-        print(f"tare: {printable(notice)}", file=sys.stderr)
+    output.warn(result.notices)
     return 0

@@ -13,24 +13,24 @@ from lsp_server.api.projects import project_at
 from lsp_server.api.sessions import SessionList, SessionsParams, list_sessions
 from lsp_server.base.wire import to_json
 from lsp_server.base.wording import printable, short_number
-from lsp_server.cli import options
+from lsp_server.cli import options, output
 
 _SHORT_ID = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_folder(parser)
-    parser.add_argument("--agent", metavar="A", help="only this agent's")
+    parser.add_argument("--agent", metavar="A", help="only this agent's conversations")
     parser.add_argument(
-        "-n", dest="most", metavar="N", type=options.positive, default=20, help="how many (default: 20)"
+        "-n", dest="most", metavar="N", type=options.positive, default=20, help="how many to list (default: 20)"
     )
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    options.add_format(parser, "text", "json")
 
 
 def run(args: argparse.Namespace) -> int:
     found = list_sessions(project_at(args.folder), SessionsParams(agent=args.agent, most=args.most))
     if args.format == "json":
-        options.print_json(to_json(found))
+        output.print_json(to_json(found))
     elif found.sessions:
         _draw(found)
     else:

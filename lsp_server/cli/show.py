@@ -1,5 +1,5 @@
-"""Print your instruction files and listings as an agent sends them: stripped, imported and cut.
-Keys and passwords in them are masked.
+"""Print your instruction files and listings as an agent sends them: stripped,
+imported and cut. Keys and passwords in them are masked.
 
 examples:
   tare show --agent codex | tail     where Codex stops reading
@@ -7,24 +7,24 @@ examples:
 """
 
 import argparse
-import sys
 
 from lsp_server.api.projects import project_at
 from lsp_server.api.show import ShowParams, sent_text
 from lsp_server.base.wording import printable
-from lsp_server.cli import options
+from lsp_server.cli import options, output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_folder(parser)
-    options.add_agent(parser)
-    parser.add_argument("--model", metavar="M", help="listing budgets depend on it")
+    options.add_agent(parser, default="the first active one")
+    parser.add_argument(
+        "--model", metavar="M", help="the model, which sets the room for skills (default: the agent's own)"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     sent = sent_text(project_at(args.folder), ShowParams(args.agent, args.model))
     for part in sent.parts:
         print(printable(f"==> {part.label} <==\n{part.text.rstrip()}\n"))
-    for cause in sent.unreadable:
-        print(printable(f"tare: {cause}"), file=sys.stderr)
+    output.warn(sent.unreadable)
     return 0

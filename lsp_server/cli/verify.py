@@ -1,28 +1,31 @@
-"""Set Tare's figure beside what the agent really sent, source by source.
+"""Compare Tare's figures with what the agent really sent, source by source.
 
-It reads this folder's latest conversation. With --run it starts the installed agent instead, against a recorder on
-this machine that forwards nothing; it shows the hooks and servers that would run, and asks first.
-Exit status 1 means that the totals are more than 3% apart.
+By default Tare reads this folder's latest conversation of Claude Code or
+Codex. With --run it starts the installed agent against a recorder on this
+machine, which forwards nothing. It first shows the hooks and servers that
+would run, and asks.
+
+Exit status 1 means that the totals are more than 3% apart, and 2 that nothing
+was compared.
 
 examples:
   tare verify
   tare verify --run --agent gemini
-  tare verify --run --yes --format json     for scripts, in a project that you trust
+  tare verify --run --yes --format json    for scripts, in a trusted project
 """
 
 import argparse
 import contextlib
 import itertools
 import signal
-import sys
 from collections.abc import Iterator
 
 from lsp_server.api.projects import project_at
 from lsp_server.api.verify import SourceComparison, VerifyParams, VerifyReport, verify_by_running, verify_conversation
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import to_json
-from lsp_server.base.wording import plural, printable
-from lsp_server.cli import options
+from lsp_server.base.wording import plural
+from lsp_server.cli import options, output
 from lsp_server.cli.terminal import console, text
 from lsp_server.project.project import Project
 
@@ -38,11 +41,11 @@ _GROUPS = {"skill": "skill", "agent": "custom agent"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_folder(parser)
-    options.add_agent(parser)
+    options.add_agent(parser, default="the first active one")
     parser.add_argument("--run", action="store_true", help="start the agent, and record its first request")
     parser.add_argument("-y", "--yes", action="store_true", help="with --run: do not ask")
-    parser.add_argument("--model", metavar="M", help="with --run (default: the one in the agent's settings)")
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    parser.add_argument("--model", metavar="M", help="with --run: the model (default: the agent's own)")
+    options.add_format(parser, "text", "json")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -53,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     if report is None:
         return 2
     if args.format == "json":
-        options.print_json(to_json(report))
+        output.print_json(to_json(report))
     else:
         _draw(report)
     return 0 if report.agrees else 1
@@ -63,17 +66,19 @@ def _run_agent(project: Project, params: VerifyParams, has_agreed: bool) -> Veri
     with contextlib.ExitStack() as stack:
 
         def agrees(program: str, lines: list[str]) -> bool:
-            _tell(f"This starts {program} in this folder, against a recorder on this machine that forwards nothing.")
+            output.tell(
+                f"This starts {program} in this folder, against a recorder on this machine that forwards nothing."
+            )
             if lines:
-                _tell("The agent runs these with your rights, and contacts these addresses:\n")
-                _tell("".join(f"  {line}\n" for line in lines))
+                output.tell("The agent runs these with your rights, and contacts these addresses:\n")
+                output.tell("".join(f"  {line}\n" for line in lines))
             else:
-                _tell("Tare found no hook or server that it would run.")
-            if not has_agreed and not options.confirms("Start it?"):
+                output.tell("Tare found no hook or server that it would run.")
+            if not has_agreed and not output.confirms("Start it?"):
                 return False
             # As an exception, so that the agent is ended and its scratch folder removed.
             stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
-            stack.enter_context(options.working("Waiting for its request"))
+            stack.enter_context(output.working("Waiting for its request"))
             return True
 
         return verify_by_running(project, params, agrees=agrees)
@@ -122,7 +127,3 @@ def _conclusions(report: VerifyReport) -> Iterator[str]:
 
 def _figure(tokens: int | None) -> str:
     return f"{'?':>9}" if tokens is None else f"{tokens:>9,}"
-
-
-def _tell(words: str) -> None:
-    print(printable(words), file=sys.stderr)

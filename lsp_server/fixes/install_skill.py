@@ -14,7 +14,7 @@ Run these in the project's folder. They ask no model.
 - `{tare} recall WORDS` prints, word for word, the passages of this folder's latest conversation that match, also from \
 before a compaction. Use the conversation's own words: a name, a path, an error. `--budget N` sets the tokens, and \
 `--session FILE|ID` another conversation.
-- `{tare} context --agent {agent} -c --format markdown` shows what fills this conversation's window. Without `-c`, it \
+- `{tare} context --agent {agent} -c --format short` shows what fills this conversation's window. Without `-c`, it \
 shows what every request starts with.
 - `{tare} fix` prints a diff that cuts the cost of instruction files without losing a word. `--fit` also plans moves \
 that end every cut and meet the budgets. Show the user the diff, and add `--write` once they agree.

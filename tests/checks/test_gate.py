@@ -101,7 +101,7 @@ def test_a_change_that_loosens_the_gate_is_told_first(make_repo, before, after, 
     report = against(make_repo(after), strict=True, agent="claude")
     assert (report.passed, [problem.code for problem in report.problems]) == (False, ["gate-loosened"])
     assert words in report.problems[0].message
-    assert render(report, "markdown", colour=False).startswith("## Tare\n\n> **gate-loosened**")
+    assert render(report, "markdown").startswith("## Tare\n\n> **gate-loosened**")
 
 
 def test_a_change_that_tightens_the_gate_is_not_told(make_repo):
@@ -126,7 +126,7 @@ def test_the_summary_names_what_a_change_adds_and_only_once(make_repo, change, k
     commit(repo := make_repo({"CLAUDE.md": "Use tabs.\n"}))
     report = against(make_repo(change))
     assert [(each.kind, name in each.name) for each in report.additions] == [(kind, True)]
-    assert all(name in render(report, form, colour=False) for form in ("text", "markdown"))
+    assert all(name in render(report, form) for form in ("text", "markdown"))
     commit(repo)
     assert against(repo).additions == ()
 

@@ -1,10 +1,11 @@
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from lsp_server import __version__
-from lsp_server.cli.main import COMMANDS
+from lsp_server.cli.main import COMMANDS, COMMANDS_BY_JOB
 from tests.support.driver import tare
 
 EXAMPLE = Path(__file__).parents[2] / "examples/shop"
@@ -35,10 +36,23 @@ def test_bad_usage_exits_2_with_one_line(make_repo, home, words, message):
     assert message in done.stderr
 
 
-def test_version_and_help(home):
+def test_version(home):
     assert tare("--version", home=home).stdout == f"tare {__version__}\n"
-    for command in COMMANDS:
-        assert tare(command, "--help", home=home).stdout.startswith(f"usage: tare {command}")
+
+
+def test_the_help_lists_every_command_under_its_job(home):
+    shown = tare("--help", home=home).stdout
+    assert max(map(len, shown.splitlines())) <= 80
+    names = {part.split(":")[0]: re.findall(r"^  (\w+) ", part, re.MULTILINE) for part in shown.split("\n\n")}
+    assert names["cut the cost"] == ["fix", "off", "on"]
+    assert [name for job in COMMANDS_BY_JOB for name in names[job]] == COMMANDS
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_commands_help_fits_a_small_terminal(home, command):
+    usage, _, rest = tare(command, "--help", home=home).stdout.partition("\n\n")
+    assert usage.startswith(f"usage: tare {command}")
+    assert max(map(len, rest.splitlines())) <= 80
 
 
 def test_agents_shows_version_and_evidence(make_repo, home):

@@ -15,6 +15,7 @@ PLAIN = {
     "mcp_tools.report": {"McpReport", "ServerReport"},
     "bill.unused": {"UnusedItem"},
     "usage.markdown": {"to_markdown", "provenance"},
+    "usage.short_form": {"short_form"},
     "usage.categories": {"LOOKS", "grid"},
     "tokens.counting": {"keeping_counts"},
 }
