@@ -248,4 +248,5 @@ def test_a_repository_with_no_commits_has_no_base(make_repo):
 
 def test_a_branch_that_a_crash_filled_with_zeros_is_not_taken_for_a_new_one(origin):
     (origin / ".git/refs/heads/main").write_bytes(bytes(41))
+    (origin / "AGENTS.md").write_text("See `docs/gone.md`.")
     assert "Git cannot" in check(open_isolated(origin), CheckParams()).notes[0]
