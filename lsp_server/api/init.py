@@ -8,6 +8,7 @@ from lsp_server.base.wire import Wire
 from lsp_server.fixes.diffs import diff_lines
 from lsp_server.init.placing import SHARED, place
 from lsp_server.project.project import Project
+from lsp_server.workspace.writing import save
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +31,7 @@ def first_instructions(project: Project, params: InitParams) -> FirstInstruction
     path, placement = project.folder / SHARED, place(project)
     existed = path.is_symlink() or path.exists()
     created = placement.created if params.write else {}
-    for new, text in created.items():
-        with new.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
+    save(project.snapshot, created)
     diff = "".join(_diff(project, old, text) for old, text in placement.offered.items())
     return FirstInstructions(path, placement.draft, existed, tuple(created), tuple(placement.notes), diff)
 

@@ -1,6 +1,5 @@
 """Which change puts Tare inside an agent, or takes it out?"""
 
-import contextlib
 import hashlib
 import sys
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from lsp_server.fixes.install import Place, plan_install, plan_removal
 from lsp_server.fixes.install_launcher import launcher_path, launcher_text, write_launcher, written_launcher
 from lsp_server.fixes.settings_diff import settings_diff
 from lsp_server.project.project import Project
+from lsp_server.workspace.writing import remove_empty_folders
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +59,7 @@ def install(project: Project, params: InstallParams) -> InstallReport:
             write_launcher()
         change.write()
         if params.remove:
-            with contextlib.suppress(OSError):  # a folder that holds something stays
-                place.skill.parent.rmdir()
+            remove_empty_folders([place.skill.parent])
     return InstallReport(
         agent=place.agent.id,
         agent_name=place.agent.name,

@@ -35,6 +35,7 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, durable: boo
                 os.fsync(handle)
         os.chmod(name, mode)
         os.replace(name, path)
-    except BaseException:
-        os.unlink(name)
-        raise
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # a failed write names no file
+    finally:
+        Path(name).unlink(missing_ok=True)

@@ -16,6 +16,7 @@ GLOB_STARS = 8  # in one path segment; matching time is exponential in them
 TREE_ENTRIES = 1_000_000
 LISTED_FOLDERS = 20_000  # below one folder of rules or skills
 MESSAGE_BYTES = 128 * MIB  # of the protocol; a million tokens are about 4 MiB
+LOCK_SECONDS = 60  # for another Tare to finish writing
 MCP_SECONDS = 30  # for a server to start and list its tools; a first `npx` run downloads its package
 COMMITS = 50_000  # that added or deleted a file, looked through for what a project once had
 FILE_VERSIONS = 1_000  # of a package.json or Makefile

@@ -16,10 +16,12 @@ examples:
 """
 
 import argparse
+import contextlib
 from pathlib import Path
 
 from lsp_server.api.install import InstallParams, install
 from lsp_server.api.projects import project_at
+from lsp_server.base.locking import sole_writer
 from lsp_server.base.wire import to_json
 from lsp_server.base.wording import plural
 from lsp_server.cli import options, output
@@ -36,7 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     params = InstallParams(args.agent, remove=args.remove, write=args.write or args.remove)
-    report = install(project_at(Path.cwd()), params)
+    with sole_writer() if params.write else contextlib.nullcontext():  # so that it starts from what another wrote
+        report = install(project_at(Path.cwd()), params)
     if args.format == "json":
         output.print_json(to_json(report))
         return 0

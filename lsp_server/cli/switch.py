@@ -1,10 +1,12 @@
 """What `tare off` and `tare on` share."""
 
 import argparse
+import contextlib
 import functools
 
 from lsp_server.api.projects import project_at
 from lsp_server.api.switch import SwitchParams, switch
+from lsp_server.base.locking import sole_writer
 from lsp_server.base.wire import to_json
 from lsp_server.base.wording import plural
 from lsp_server.cli import options, output
@@ -25,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run_switch(args: argparse.Namespace, *, on: bool) -> int:
     params = SwitchParams(args.name, on=on, agent=args.agent, reach=args.reach, write=args.write)
-    report = switch(project_at(args.folder), params)
+    with sole_writer() if params.write else contextlib.nullcontext():  # so that it starts from what another wrote
+        report = switch(project_at(args.folder), params)
     if args.format == "json":
         output.print_json(to_json(report))
         return 0

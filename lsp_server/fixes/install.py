@@ -17,6 +17,7 @@ from lsp_server.fixes.settings_change import SettingsChange
 from lsp_server.project.project import Project
 from lsp_server.workspace.config import dig, parse_settings, string, table
 from lsp_server.workspace.config_edits import SettingEdit
+from lsp_server.workspace.writing import is_leftover
 
 _SECONDS = 30  # that an agent waits for a hook
 # The shell's part: even a Tare that is gone or broken prints no error and blocks nothing.
@@ -124,7 +125,7 @@ def _users_skill(place: Place) -> Path | None:
     snapshot = place.project.snapshot
     if snapshot.is_there(place.skill):
         return None if is_tares_skill(snapshot.text(place.skill)) else place.skill
-    if snapshot.names(place.skill.parent):
+    if not all(map(is_leftover, snapshot.names(place.skill.parent))):
         return place.skill.parent
     sources = place.project.loadout(place.agent).sources
     return next((s.path for s in sources if (s.name, s.scope) == ("tare", "user") and s.kind != "agent"), None)

@@ -2,20 +2,22 @@
 
 import contextlib
 import hashlib
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from lsp_server.base import limits
 from lsp_server.base.errors import TareError
-from lsp_server.base.folders import data_folder, write_atomically
+from lsp_server.base.folders import data_folder
+from lsp_server.base.locking import sole_writer
 from lsp_server.base.wire import adapter
 from lsp_server.project.project import Project
 from lsp_server.workspace import config_edits_history as history
 from lsp_server.workspace.config_edits import SettingEdit, settings_text
-from lsp_server.workspace.writing import save
+from lsp_server.workspace.writing import remove_empty_folders, save
 
 _GLOB_MARKS = re.compile(r"[\\*?\[]")
 
@@ -82,15 +84,17 @@ class SettingsChange:
         for path, old, _ in self.files():
             if path in snapshot.buffers and settings_text(on_disk, path) != old:
                 raise TareError(f"{path} has unsaved changes. Nothing was written: save it first.")
-        save(snapshot, {path: new for path, _, new in self.files()}, limits.SETTINGS_BYTES)
-        for path, record in self.records.items():
-            if record.edits:
-                write_atomically(_record_file(path), adapter(Record).dump_json(record))
-                continue
-            _record_file(path).unlink(missing_ok=True)
-            with contextlib.suppress(OSError):  # a folder that holds something stays
-                for folder in record.made_folders:
-                    os.rmdir(folder)
+        texts = {
+            _record_file(path): json.dumps(asdict(record), default=str) if record.edits else None
+            for path, record in self.records.items()
+        }
+        texts |= {path: new for path, _, new in self.files()}
+        with sole_writer():
+            _records_folder().mkdir(0o700, parents=True, exist_ok=True)  # a record holds what an edit took out
+            save(snapshot, texts, limits.SETTINGS_BYTES)
+            for record in self.records.values():
+                if not record.edits:
+                    remove_empty_folders(map(Path, record.made_folders))
 
     def _excluding(self, path: Path) -> "SettingsChange":
         project, real, record = self.project, self.project.snapshot.real(path), self._record(path)
@@ -117,14 +121,17 @@ class SettingsChange:
         if real in self.records:
             return self.records[real]
         with contextlib.suppress(OSError, ValueError):  # without it, an edit is still taken back by its keys
-            stored = _record_file(real).read_bytes()
-            record: Record = adapter(Record).validate_json(stored)
+            record: Record = adapter(Record).validate_python(json.loads(_record_file(real).read_bytes()))
             return record
         return Record()
 
 
+def _records_folder() -> Path:
+    return data_folder() / "settings-edits"
+
+
 def _record_file(path: Path) -> Path:
-    return data_folder() / "settings-edits" / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:32]}.json"
+    return _records_folder() / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:32]}.json"
 
 
 def _exclude_file(project: Project) -> Path | None:

@@ -1,6 +1,8 @@
 """Saving edited texts as their files were saved: all of them, or none."""
 
+import contextlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Mapping
@@ -9,7 +11,10 @@ from pathlib import Path
 
 from lsp_server.base import limits
 from lsp_server.base.errors import TareError
+from lsp_server.base.locking import sole_writer
+from lsp_server.workspace.saving_order import in_safe_order
 from lsp_server.workspace.snapshot import Snapshot
+from lsp_server.workspace.texts import read_file
 
 
 def save(
@@ -18,48 +23,60 @@ def save(
     most_bytes: int = limits.TEXT_BYTES,
     renames: Iterable[tuple[Path, Path]] = (),
 ) -> None:
-    """The paths are real, so links stay links. None deletes. The renames come last."""
-    now = snapshot.reread()
-    for path in texts:
-        if now.file(path, most_bytes) != snapshot.file(path, most_bytes):
-            raise TareError(f"{path} changed while Tare was working on it. Nothing was written: run it again.")
-        if now.is_file(path) and not os.access(path, os.W_OK):
-            raise TareError(f"{path} is read-only. Nothing was written.")
-    contents: dict[Path, bytes | None] = {}
-    # Files that grow come first, so that even a power cut leaves moved text in some file.
-    for path in sorted(texts, key=lambda path: len(snapshot.file(path, most_bytes).text) - len(texts[path] or "")):
-        text, encoding = texts[path], "utf-8-sig" if snapshot.file(path, most_bytes).bom else "utf-8"
-        contents[path] = None if text is None else text.encode(encoding)
-    _write_all(contents, renames)
+    """The paths are real, so links stay links. None deletes. The renames come last.
 
-
-def write_users_file(path: Path, data: bytes) -> None:
-    """Its mode, its owner and its hard links stay."""
-    _write_all({path: data}, ())
-
-
-def _write_all(contents: Mapping[Path, bytes | None], renames: Iterable[tuple[Path, Path]]) -> None:
-    """Every new text is first written beside its file, which is where a full disk shows."""
+    A file that no longer holds what the snapshot read from the disk is never overwritten.
+    """
+    paths, renames = in_safe_order(snapshot, texts, most_bytes), list(renames)
+    if not paths and not renames:
+        return
     drafts: dict[Path, Path] = {}
     deleted: list[Path] = []
-    with ExitStack() as undo:
+    with sole_writer(), ExitStack() as undo:
+        _remove_leftovers({path.parent for path in paths})
         try:
-            for path, data in contents.items():
-                if data is not None:
-                    drafts[path] = _draft(path, data, undo)
-            for path in contents:
+            for path in paths:  # every new text is first written beside its file, which is where a full disk shows
+                if path.exists() and not os.access(path, os.W_OK):
+                    raise TareError(f"{path} is read-only. Nothing was written.")
+                if (text := texts[path]) is not None:
+                    encoding = "utf-8-sig" if snapshot.file(path, most_bytes).bom else "utf-8"
+                    drafts[path] = _draft(path, text.encode(encoding), undo)
+            for path in paths:
+                # At the last moment, since agents and editors take no turns with Tare.
+                _refuse_if_changed(snapshot, path, texts[path], most_bytes)
                 if path in drafts:
                     _put_in_place(drafts[path], path, undo)
-                else:
+                elif path.exists():
                     deleted.append(_spare_name(path))
                     _rename(path, deleted[-1], undo)
             for path, new in renames:
                 _rename(path, new, undo)
         except OSError as error:
             raise TareError(f"{path} cannot be written: {error.strerror}. Nothing was changed.") from None
+        except UnicodeEncodeError:
+            raise TareError(f"The new text of {path} is not valid Unicode. Nothing was changed.") from None
         undo.pop_all()
-    for spare in (*drafts.values(), *deleted):
-        spare.unlink(missing_ok=True)
+        for spare in (*drafts.values(), *deleted):
+            spare.unlink(missing_ok=True)
+
+
+def _refuse_if_changed(snapshot: Snapshot, path: Path, text: str | None, most_bytes: int) -> None:
+    now = read_file(snapshot.system, path, snapshot.system.kind(path), most_bytes)
+    is_saved_already = now.text == text  # under another name, if it is hard-linked
+    if now != snapshot.observed.file(path, most_bytes) and not is_saved_already:
+        raise _changed_meanwhile(path)
+
+
+def is_leftover(name: str) -> bool:
+    """Of a Tare that was killed while it wrote. The next write to its folder removes it."""
+    return bool(re.fullmatch(r"\.tare-[0-9a-f]{16}", name))
+
+
+def _remove_leftovers(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            for name in filter(is_leftover, os.listdir(folder)):
+                (folder / name).unlink()
 
 
 def _draft(path: Path, data: bytes, undo: ExitStack) -> Path:
@@ -77,16 +94,25 @@ def _put_in_place(draft: Path, path: Path, undo: ExitStack) -> None:
         _rename(draft, path, undo)
         return
     old, ours, before = path.stat(), draft.stat(), path.read_bytes()
-    if old.st_nlink > 1 or (old.st_uid, old.st_gid) != (ours.st_uid, ours.st_gid):
-        data = draft.read_bytes()  # a file that replaced it would have neither its links nor its owner
+    # A file that replaced it would have neither its links nor its owner, and a mounted file cannot be replaced.
+    if old.st_nlink > 1 or (old.st_uid, old.st_gid, old.st_dev) != (ours.st_uid, ours.st_gid, ours.st_dev):
+        data = draft.read_bytes()
         draft.unlink()  # which leaves room for the text
-        undo.callback(_overwrite, path, before)
+        undo.callback(_restore, path, before)
         _overwrite(path, data)
     else:
         shutil.copystat(path, draft)
         os.utime(draft)
         draft.replace(path)
-        undo.callback(_overwrite, path, before)
+        undo.callback(_restore, path, before)
+
+
+def _restore(path: Path, data: bytes) -> None:
+    try:
+        if path.read_bytes() != data:
+            _overwrite(path, data)
+    except OSError as error:
+        raise TareError(f"The change failed half-way, and {path} cannot be put back: {error.strerror}.") from None
 
 
 def _overwrite(path: Path, data: bytes) -> None:
@@ -97,6 +123,8 @@ def _overwrite(path: Path, data: bytes) -> None:
 
 
 def _rename(old: Path, new: Path, undo: ExitStack) -> None:
+    if new.exists() and not new.samefile(old):  # where letter case does not count, both names are the file's
+        raise _changed_meanwhile(new)
     _make_folder(new.parent, undo)
     old.rename(new)
     undo.callback(new.rename, old)
@@ -106,8 +134,15 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent, undo)
         folder.mkdir()
-        undo.callback(folder.rmdir)
+        undo.callback(remove_empty_folders, [folder])
         _give_to_folders_owner(folder)
+
+
+def remove_empty_folders(folders: Iterable[Path]) -> None:
+    """The innermost first. One that holds something stays."""
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            folder.rmdir()
 
 
 def _give_to_folders_owner(path: Path) -> None:
@@ -118,3 +153,7 @@ def _give_to_folders_owner(path: Path) -> None:
 
 def _spare_name(path: Path) -> Path:
     return path.with_name(f".tare-{secrets.token_hex(8)}")
+
+
+def _changed_meanwhile(path: Path) -> TareError:
+    return TareError(f"{path} changed while Tare was working on it. Nothing was written: run it again.")

@@ -99,7 +99,7 @@ def test_a_full_disk_changes_nothing(make_repo, home):
     )
     done = subprocess.run(
         [TARE, "fix", repo, "--write"],
-        env=environment(home),
+        env=environment(home, PYTHONDONTWRITEBYTECODE="1"),  # Python would keep compiled files that are cut short
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),

@@ -15,7 +15,7 @@ from lsp_server.chat.transcript import FileChange
 from lsp_server.chat.unsaved import refuse_unsaved
 from lsp_server.markdown.spans import line_ending
 from lsp_server.workspace.snapshot import File, Snapshot
-from lsp_server.workspace.writing import write_users_file
+from lsp_server.workspace.writing import save
 
 _DIFF_TEXT = re.compile(r"(?<=^[ +-])(?!-- |\+\+ ).+", re.MULTILINE)  # of the file, after the sign
 
@@ -48,7 +48,7 @@ def _edit(context: ToolContext, call: FileEdit) -> PreparedCall:
         if exists and not os.access(path, os.W_OK):
             raise TareError("The file is read-only.")
         if not await context.questions.edit_in_buffer(path, change):
-            write_users_file(path, new.encode("utf-8-sig" if old.bom else "utf-8", errors="replace"))
+            await asyncio.to_thread(save, now, {path: new})
         return ToolOutcome(f"{'Edited' if exists else 'Created'} {context.name(path)}.")
 
     title = f"{'Edit' if exists else 'Create'} {context.name(path)}"
