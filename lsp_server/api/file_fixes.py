@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lsp_server.agents.sources import Rename
 from lsp_server.base.codes import CODES
 from lsp_server.base.errors import TareError
+from lsp_server.base.wording import listed
 from lsp_server.checks.misplaced import misplaced_files
 from lsp_server.checks.problem import Problem, merge
 from lsp_server.checks.silencing import is_silenced
@@ -16,6 +17,7 @@ from lsp_server.fixes.offers import FixKind, Proposal, proposals
 from lsp_server.fixes.silencing import Silencer, silencers
 from lsp_server.markdown.spans import Span
 from lsp_server.project.project import Project
+from lsp_server.workspace.saving_order import in_safe_order
 from lsp_server.workspace.writing import save
 
 
@@ -63,8 +65,12 @@ def save_beside_editor(project: Project, fix: FileFix, open_files: Collection[Pa
     for change in saved:
         if on_disk.text(change.path).splitlines() != project.snapshot.text(change.path).splitlines():
             raise TareError(f"Save {project.name(change.path)} first. Nothing was changed.")
-    save(project.snapshot, {change.path: change.text for change in saved if change.receives})
-    save(project.snapshot, {change.path: change.text for change in saved if not change.receives})
+    # An undo there would take the text out of that file alone, even once the editor had only reloaded it.
+    open_destinations = [change.path for change in saved if change.path in open_files]
+    if open_destinations and not all(change.receives for change in fix.changes):
+        names = listed(map(project.name, open_destinations))
+        raise TareError(f"Close {names} first: an undo there would drop the text that moves. Nothing was changed.")
+    save(project.snapshot, {change.path: change.text for change in saved})
 
 
 def _worked_out(project: Project, proposal: Proposal) -> FileFix | None:
@@ -81,14 +87,9 @@ def _silenced(project: Project, silencer: Silencer) -> FileFix | None:
 
 
 def _in_safe_order(project: Project, texts: Mapping[Path, str], deleted: Collection[Path] = ()) -> tuple[NewText, ...]:
-    old = {path: set(filter(None, project.snapshot.text(path).splitlines())) for path in texts}
-    new = {path: set(filter(None, text.splitlines())) for path, text in texts.items()}
-    leaving = {line for path in texts for line in old[path] - new[path]}
-    changes = []
-    for path, text in texts.items():
-        receives = old[path] <= new[path] or not leaving.isdisjoint(new[path] - old[path])
-        changes.append(NewText(path, None if path in deleted else text, not project.snapshot.is_file(path), receives))
-    return tuple(sorted(changes, key=lambda change: (not change.is_new, not change.receives, change.text is None)))
+    new = {path: None if path in deleted else text for path, text in texts.items()}
+    order = in_safe_order(project.snapshot, new)
+    return tuple(NewText(path, new[path], not project.snapshot.is_file(path), order[path]) for path in order)
 
 
 def _renames(project: Project, path: Path, span: Span) -> Iterator[ListedFix]:

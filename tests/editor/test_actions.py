@@ -85,6 +85,21 @@ def test_text_does_not_move_into_a_file_with_unsaved_changes(make_repo, home):
     assert (repo / "pay/AGENTS.md").read_text() == "Old.\n"
 
 
+def test_text_does_not_move_into_an_open_file_where_an_undo_would_drop_it(make_repo, home):
+    repo = make_repo({"AGENTS.md": f"{AGENTS}See `pay/a.py`.\n", "pay/a.py": "", "pay/AGENTS.md": "Old.\n"})
+    with Editor(repo, home, {"agents": ["codex"]}, capabilities=APPLIES) as editor:
+        editor.open(repo / "pay/AGENTS.md")
+        editor.open(repo / "AGENTS.md")
+        action = next(each for each in actions(editor, repo / "AGENTS.md", 2) if "pay/AGENTS.md" in each["title"])
+        edits, words = run(editor, action)
+        assert (edits, (repo / "pay/AGENTS.md").read_text()) == ([], "Old.\n")
+        assert words.startswith("Close pay/AGENTS.md first")
+        editor.notify("textDocument/didClose", document(repo / "pay/AGENTS.md"))
+        (edit,), _ = run(editor, action)
+    assert [step["textDocument"]["uri"] for step in edit["documentChanges"]] == [(repo / "AGENTS.md").as_uri()]
+    assert SECTION in (repo / "pay/AGENTS.md").read_text()
+
+
 @pytest.mark.parametrize(
     ("files", "name", "line", "words"),
     [
