@@ -1,5 +1,6 @@
 """Auto-memory: Markdown topic files, and a capped index that is made from them and sent in every request."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from lsp_server.base.secrets import masked_text
 from lsp_server.chat.store import make_folder, project_folder
 from lsp_server.chat.unstored_secrets import UnstoredSecrets
 from lsp_server.markdown.front_matter import LOOSE, body_start, front_matter, yaml_line
+from lsp_server.markdown.spans import line_ending
+from lsp_server.workspace import writing
 from lsp_server.workspace.snapshot import Snapshot
 
 FORMAT = 1
@@ -93,8 +96,8 @@ def save(root: Path, name: str, kind: TopicKind, description: str, text: str, *,
         raise TareError("There is no text to remember.")
     refuse_secrets(f"{name}\n{description}\n{text}")
     with _lock(root):
-        file = Snapshot.of_machine().file(path)
-        if file.fault:
+        disk = Snapshot.of_machine()
+        if (file := disk.file(path)).fault:
             raise TareError(f"{path} cannot be changed: {file.fault}.")
         header = f"---\nformat: {FORMAT}\nkind: {kind}\n{yaml_line('description', description)}\n---\n"
         old = file.text.replace("\r\n", "\n") or header
@@ -107,7 +110,8 @@ def save(root: Path, name: str, kind: TopicKind, description: str, text: str, *,
             body = f"{body.rstrip()}\n\n{text}"
         if len(body) > TOPIC_CHARS:
             raise TareError(f"{path.name} would pass the limit of {TOPIC_CHARS:,} characters. Start another topic.")
-        write_atomically(path, f"{head}\n{body.strip()}\n".lstrip().encode(errors="replace"))
+        new = f"{head}\n{body.strip()}\n".lstrip().replace("\n", line_ending(file.text))
+        writing.save(disk, {disk.real(path): new})  # the user edits these files too
         _write_index(root)
     return path
 
@@ -125,6 +129,6 @@ def _lock(root: Path) -> FileLock:
 
 def _write_index(root: Path) -> None:
     notice = "<!-- Made again from the topic files at each save. Edit those, not this. -->\n"
-    write_atomically(
-        memory_folder(root) / INDEX, (notice + index_text(read_topics(Snapshot.of_machine(), root))).encode()
-    )
+    text = notice + index_text(read_topics(Snapshot.of_machine(), root))
+    with contextlib.suppress(OSError):  # it is for people: a request's index is made from the topics themselves
+        write_atomically(memory_folder(root) / INDEX, text.encode())

@@ -19,7 +19,7 @@ def read_preferences(root: Path) -> dict[str, bool]:
         return {name: value for name, value in stored.items() if isinstance(value, bool)}
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (ValueError, AttributeError):
+    except (ValueError, AttributeError, RecursionError):
         raise TareError(f"{path} is not a JSON object. Repair or delete it.") from None
 
 

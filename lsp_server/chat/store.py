@@ -1,5 +1,6 @@
 """Chats on disk: one append-only file of JSON lines each, in the project's part of Tare's data folder."""
 
+import errno
 import hashlib
 import json
 import os
@@ -78,8 +79,11 @@ class Journal:
                 if file.read(1) != b"\n":  # a writer died in mid-line
                     lines.insert(0, "")
             content = "\n".join([*lines, ""]).encode()
-            if file.write(content) < len(content):
-                raise OSError(0, "The disk is full")
+            if (written := file.write(content)) < len(content):
+                # All of the records or none. A part of the first line would make the whole chat unreadable.
+                if (end := file.tell()) == file.seek(0, os.SEEK_END):
+                    file.truncate(end - written)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def _mark_format(self) -> None:
         """So that an older Tare refuses the chat, and does not open it without its switches.
