@@ -21,7 +21,8 @@ def add_format(parser: argparse.ArgumentParser, default: str, *others: str) -> N
 
 
 def add_compaction(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--budget", type=positive, metavar="N", help="tokens to keep (default: a fifth)")
+    budget = "tokens to keep (default: a fifth, or more of a short conversation)"
+    parser.add_argument("--budget", type=positive, metavar="N", help=budget)
     parser.add_argument("--focus", metavar="TEXT", help="what to keep above all, in the conversation's own words")
 
 

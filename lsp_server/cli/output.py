@@ -18,6 +18,7 @@ def print_json(data: Any) -> None:
 
 
 def tell(words: str) -> None:
+    sys.stdout.flush()  # so that a log which holds both has them in order
     print(printable(words), file=sys.stderr)
 
 
