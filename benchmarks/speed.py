@@ -19,8 +19,8 @@ from pathlib import Path
 
 from benchmarks import context, everything
 from benchmarks.measuring import cpu_seconds, megabytes, milliseconds, seconds
-from lsp_server.tokens.vocabulary import DATA
 from tests.support.driver import TARE, Editor, environment
+from tests.support.vocabulary import tiktoken_file
 
 ROOT = Path(__file__).parents[1]
 PEERS = ROOT / ".tools/peers"
@@ -161,7 +161,7 @@ class Typist:
 def _bare(repo: Path, scratch: Path) -> Editor:
     cached = scratch / hashlib.sha1(VOCABULARY_URL.encode()).hexdigest()
     if not cached.exists():
-        shutil.copy(DATA / "o200k_base.tiktoken", cached)
+        cached.write_bytes(tiktoken_file())
     command = ["env", f"TIKTOKEN_CACHE_DIR={scratch}", sys.executable, Path(__file__).with_name("bare_server.py")]
     return Editor(repo, scratch, command=command)
 

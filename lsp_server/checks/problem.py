@@ -12,6 +12,7 @@ from lsp_server.base.codes import CODES, Severity
 from lsp_server.base.wording import listed, short_number
 from lsp_server.markdown.sections import sections
 from lsp_server.markdown.spans import Span
+from lsp_server.tokens.counting import count_ahead
 from lsp_server.workspace.snapshot import Snapshot
 
 _WASTE = ("rule-always-loaded", "sent-twice")
@@ -62,6 +63,7 @@ def merge(snapshot: Snapshot, found: Iterable[AgentFinding]) -> list[Problem]:
             seen.finding.span.start,
         )
         places.setdefault(place, {}).setdefault(seen.loadout.agent.id, seen)
+    count_ahead(seen.finding.at_stake for by_agent in places.values() for seen in by_agent.values())
     return [_problem(snapshot, path, list(by_agent.values())) for (_, path, _), by_agent in places.items()]
 
 

@@ -60,9 +60,8 @@ def _matches(project: Project, globs: Globs) -> bool:
 
     def among(ignored_too: bool) -> bool:
         tree = project.snapshot.tree(project.root, ignored_too=ignored_too)
-        return not tree.complete or globs.match_any(
-            path[len(prefix) :] for path in tree.paths if path.startswith(prefix)
-        )
+        below = [path[len(prefix) :] for path in tree.paths if path.startswith(prefix)] if prefix else tree.paths
+        return not tree.complete or globs.match_any(below)
 
     return project.snapshot.derive(("matches", globs), lambda _: among(False) or among(True))
 

@@ -13,15 +13,23 @@ from lsp_server.file_costs.costs import heaviest_sections
 from lsp_server.markdown.spans import line_span
 from lsp_server.project.project import Project
 from lsp_server.project.settings import settings_file
+from lsp_server.tokens.counting import count_ahead, is_surely_within
 
 
 def too_large(project: Project, loadout: Loadout) -> Iterator[AgentFinding]:
     limits, model = project.settings.thresholds, loadout.model
     memory, most_memory = loadout.memory_files(), limits.memory_limit(model.window)
-    # A token holds at least a byte, so a small project is judged without loading the vocabulary.
-    sizes = [len(source.own_text.encode()) for source in memory]
-    for source, size in zip(memory, sizes, strict=True):
-        if size > limits.file_tokens and source.path and (tokens := source.tokens(model)) > limits.file_tokens:
+
+    def may_pass(limit: int, sources: list[Source]) -> bool:
+        texts = [source.own_text for source in sources]
+        if is_surely_within(texts, limit, model.tokenizer):
+            return False
+        count_ahead(source.own_text for source in memory)
+        return True
+
+    for source in memory:
+        is_long = may_pass(limits.file_tokens, [source])
+        if is_long and source.path and (tokens := source.tokens(model)) > limits.file_tokens:
             text = project.snapshot.text(source.path)
             cause = (
                 f"{short_number(tokens)} tokens on every request, over the limit of {short_number(limits.file_tokens)}"
@@ -32,7 +40,7 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[AgentFinding]:
                 cause += f"; the heaviest sections are {listed(heaviest)}"
             finding = Finding("file-too-large", source.path, line_span(text, 0), "Large for", cause, remedy)
             yield AgentFinding(finding, loadout, tokens=tokens)
-    if sum(sizes) > most_memory and (total := sum(source.tokens(model) for source in memory)) > most_memory:
+    if may_pass(most_memory, memory) and (total := sum(source.tokens(model) for source in memory)) > most_memory:
         path = max(memory, key=lambda source: source.tokens(model)).path
         assert path
         cause = f"{short_number(total)} tokens, {percent(total, model.window)} of its window; "

@@ -12,7 +12,6 @@ from lsp_server.tokens.vocabulary import WEIGHTS
 
 _KEY_BYTES, _VALUE_BYTES = 12, 12
 _MOST = 8_000  # entries, the newest last
-_FEW = 5
 _MOST_ASKED = 2_000  # in one run: past this it is a conversation, which is not worth keeping
 
 
@@ -22,16 +21,14 @@ class CountCache:
     def __init__(self) -> None:
         self._asked, self._missed = 0, 0
 
-    @property
-    def lacks_little(self) -> bool:
-        """So far, as after an edit: the whole vocabulary is not worth loading yet."""
-        return self._missed <= _FEW and len(self._entries) > self._missed and self._asked <= _MOST_ASKED
+    def __contains__(self, text: str) -> bool:
+        return self._asked < _MOST_ASKED and _key(text) in self._entries
 
     def get(self, text: str, count: Callable[[str], int]) -> int:
         self._asked += 1
         if self._asked > _MOST_ASKED:
             return count(text)
-        key = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=_KEY_BYTES).digest()
+        key = _key(text)
         if key not in self._entries:
             self._missed += 1
         value = self._entries[key] = self._entries.pop(key, b"") or count(text).to_bytes(_VALUE_BYTES)
@@ -46,6 +43,10 @@ class CountCache:
     def _entries(self) -> dict[bytes, bytes]:
         body, size = read_sealed(cache_folder() / "counts", _made_for()) or b"", _KEY_BYTES + _VALUE_BYTES
         return {body[at : at + _KEY_BYTES]: body[at + _KEY_BYTES : at + size] for at in range(0, len(body), size)}
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=_KEY_BYTES).digest()
 
 
 def _made_for() -> str:

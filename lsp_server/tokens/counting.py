@@ -3,12 +3,16 @@
 import contextlib
 import functools
 import unicodedata
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
+from typing import TYPE_CHECKING
 
 from lsp_server.tokens import vocabulary
 from lsp_server.tokens.chunks import SHORTEST, chunks
 from lsp_server.tokens.count_cache import CountCache
+
+if TYPE_CHECKING:
+    import tiktoken
 
 O200K, CLAUDE_OLD, CLAUDE_NEW = "o200k", "claude-4.6", "claude-4.7"
 WEIGHT_UNIT = 64  # a weight is in 64ths of a token
@@ -39,6 +43,9 @@ class RecentCounts:
             self._recent[key] = value
         return value
 
+    def __contains__(self, text: str) -> bool:
+        return hash(text) in self._recent or hash(text) in self._older
+
     def __len__(self) -> int:
         return len(self._recent) + len(self._older)
 
@@ -63,8 +70,30 @@ def count(text: str, tokenizer: str) -> int:
     elif len(text) <= _LONGEST_SUMMED:
         total = _texts.get(text, _count_text) >> shift & 0xFFFFFFFF
     else:
+        count_ahead([text])
         total = sum(_chunks.get(chunk, _count_chunk) >> shift & 0xFFFFFFFF for chunk in chunks(text))
     return total if tokenizer == O200K else max(1, round(total / WEIGHT_UNIT))
+
+
+def count_ahead(texts: Iterable[str]) -> None:
+    """Changes no count. Before many texts are counted, this saves a search of the vocabulary for each."""
+    if vocabulary.is_loaded():
+        return
+    if new := [chunk for text in texts for chunk in _chunks_of(text) if chunk and not _is_known(chunk)]:
+        encoding = _encoding_for(new)
+        for chunk in new:
+            _chunks.get(chunk, lambda chunk: _count_chunk(chunk, encoding))
+
+
+def is_surely_within(texts: Iterable[str], limit: int, tokenizer: str) -> bool:
+    """Without the vocabulary: what has not been counted yet is taken at a token for each byte."""
+    most = 0
+    for chunk in (chunk for text in texts for chunk in _chunks_of(text)):
+        is_known = tokenizer in _SHIFTS and _is_known(chunk)
+        most += count(chunk, tokenizer) + 1 if is_known else len(chunk.encode(errors="surrogatepass"))  # 1: rounding
+        if most > limit:
+            return False
+    return True
 
 
 @contextlib.contextmanager
@@ -79,21 +108,33 @@ def keeping_counts() -> Iterator[None]:
 
 
 def _count_text(text: str) -> int:
+    count_ahead([text])
     return sum([_chunks.get(chunk, _count_chunk) for chunk in chunks(text)])
 
 
-def _count_chunk(text: str) -> int:
-    if kept := _kept.get():
-        return kept.get(text, lambda _: _encode(text, is_one_of_few=kept.lacks_little))
-    return _encode(text, is_one_of_few=False)
+def _chunks_of(text: str) -> Iterable[str]:
+    return [text] if len(text) <= 2 * SHORTEST else chunks(text)
 
 
-def _encode(text: str, *, is_one_of_few: bool) -> int:
-    def encode(form: str) -> list[int]:
-        return (vocabulary.encoding_for(form) if is_one_of_few else vocabulary.encoding()).encode_ordinary(form)
+def _is_known(chunk: str) -> bool:
+    return chunk in _chunks or chunk in (_kept.get() or ())
 
-    tokens = encode(text)
-    # Claude composes accents before it counts, and OpenAI does not.
-    composed = tokens if unicodedata.is_normalized("NFC", text) else encode(unicodedata.normalize("NFC", text))
+
+def _count_chunk(text: str, encoding: "tiktoken.Encoding | None" = None) -> int:
+    def encode(text: str) -> int:
+        return _encode(text, encoding or _encoding_for([text]))
+
+    kept = _kept.get()
+    return kept.get(text, encode) if kept else encode(text)
+
+
+def _encoding_for(texts: list[str]) -> "tiktoken.Encoding":
+    return vocabulary.encoding_for(form for text in texts for form in {text, unicodedata.normalize("NFC", text)})
+
+
+def _encode(text: str, encoding: "tiktoken.Encoding") -> int:
+    tokens = composed = encoding.encode_ordinary(text)
+    if not unicodedata.is_normalized("NFC", text):  # Claude composes accents before it counts, and OpenAI does not
+        composed = encoding.encode_ordinary(unicodedata.normalize("NFC", text))
     weights = vocabulary.claude_weights()
     return len(tokens) << _SHIFTS[O200K] | sum([weights[token] for token in composed])

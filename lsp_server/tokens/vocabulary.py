@@ -1,12 +1,12 @@
 """o200k_base and the weights fitted to it, from package data, so that nothing is downloaded."""
 
 import array
-import binascii
 import functools
 import itertools
 import re
 import sys
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     import tiktoken
 
 DATA = Path(__file__).with_name("data")
-SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"  # as tiktoken pins it
 SIZE = 199_998  # tokens
+# The tokens by rank, each after the other with a byte between that no text has. As a token, that byte is left out.
+# This loads three times as fast as tiktoken's own file, which tests/support/vocabulary.py makes of it again.
+_TOKENS, _SEPARATOR = DATA / "o200k_base.bin", b"\xff"
+_SHA256 = "75a984bf59dfb77b03d00f651cb144e88345efa853f75797f4fdb2eb674a1c7e"
 WEIGHTS = DATA / "claude_weights.bin"  # for each token, two little-endian 32-bit weights: up to 4.6, and from 4.7
 
 # Part of the encoding's definition. tiktoken gives it out only together with a download.
@@ -27,10 +30,14 @@ PATTERN = (
     rf"{_LEAD}{_UPPER}*{_LOWER}+{_SUFFIX}|{_LEAD}{_UPPER}+{_LOWER}*{_SUFFIX}"
     r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
-_BETWEEN_WORDS = re.compile(rb"(?<=[!-~])(?= )")  # no token lies across this
+_BETWEEN_WORDS = re.compile(  # no token lies across this
+    rb"(?<=[!-~])(?= )|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z0-9])(?=[\t\n!-&(-/:-@\[-`{-~])"
+)
 _LONGEST_TOKEN = 128  # bytes
-_MOST_PARTS = 300_000  # past this, looking for a text's tokens takes longer than loading them all
 
+# Work, in steps of about 0.1 µs. Loading the whole vocabulary takes three million.
+_STEPS_OF_A_SEARCH, _MOST_STEPS = 70_000, 900_000
+_steps_left = _MOST_STEPS
 _loading = threading.Lock()
 
 
@@ -38,6 +45,29 @@ def encoding() -> "tiktoken.Encoding":
     """Loaded once, so a thread may call this early to have it ready."""
     with _loading:
         return _load()
+
+
+def is_loaded() -> bool:
+    return _load.cache_info().currsize > 0
+
+
+def encoding_for(texts: Iterable[str]) -> "tiktoken.Encoding":
+    """Right for these texts, and quick to load: it has only the tokens that occur in them.
+
+    A process that has much to count gets the whole vocabulary, once such searches have cost a third of loading it.
+    """
+    global _steps_left
+    if is_loaded():
+        return encoding()
+    words: set[bytes] = set()
+    _steps_left -= _STEPS_OF_A_SEARCH
+    for text in texts:
+        new = _words_of(text) - words
+        words |= new
+        _steps_left -= len(text) + sum(len(word) * min(len(word), _LONGEST_TOKEN) for word in new) // 2
+        if _steps_left < 0:
+            return encoding()
+    return _encoding_of(words)
 
 
 @functools.cache
@@ -51,39 +81,40 @@ def claude_weights() -> "array.array[int]":
     return weights
 
 
-def encoding_for(text: str) -> "tiktoken.Encoding":
-    """Right for this text alone, and quick to load: it has only the tokens that occur in it."""
+def _words_of(text: str) -> set[bytes]:
     mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # as tiktoken does
-    words = set(_BETWEEN_WORDS.split(mended.encode()))
-    if not text or sum(len(word) * min(len(word), _LONGEST_TOKEN) for word in words) > _MOST_PARTS:
-        return encoding()
-    parts = {
-        binascii.b2a_base64(word[start:end], newline=False)
-        for word in words
-        for start in range(len(word))
-        for end in range(start + 1, min(start + _LONGEST_TOKEN, len(word)) + 1)
-    }
-    return _encoding({binascii.a2b_base64(token): rank for rank, token in enumerate(_tokens()) if token in parts})
+    return set(_BETWEEN_WORDS.split(mended.encode()))
+
+
+def _encoding_of(words: Iterable[bytes]) -> "tiktoken.Encoding":
+    endings = {word[start : start + _LONGEST_TOKEN] for word in words for start in range(len(word))}
+    parts = {ending[:length] for ending in endings for length in range(1, len(ending) + 1)}
+    parts.add(_SEPARATOR)  # tiktoken needs at least one token
+    tokens = _tokens()
+    ranks = itertools.compress(range(SIZE), map(parts.__contains__, tokens))
+    return _encoding({tokens[rank]: rank for rank in ranks})
 
 
 @functools.cache
 def _load() -> "tiktoken.Encoding":
-    ranks = dict(zip(map(binascii.a2b_base64, _tokens()), itertools.count()))
-    _tokens.cache_clear()
+    ranks = dict(zip(_tokens(), itertools.count()))
     loaded = _encoding(ranks)
+    _tokens.cache_clear()
     ranks.clear()  # tiktoken has its own copy and keeps this one, of 35 MB, only for pickling
     return loaded
 
 
 @functools.cache
 def _tokens() -> list[bytes]:
-    """In base 64, by rank."""
+    """By rank."""
     import hashlib
 
-    data = (DATA / "o200k_base.tiktoken").read_bytes()
-    if hashlib.sha256(data).hexdigest() != SHA256:
+    data = _TOKENS.read_bytes()
+    if hashlib.sha256(data).hexdigest() != _SHA256:
         raise TareError("The o200k_base vocabulary in this installation is damaged. Install Tare again.")
-    return data.split()[::2]
+    tokens = data.split(_SEPARATOR)
+    tokens[tokens.index(b"")] = _SEPARATOR
+    return tokens
 
 
 def _encoding(ranks: dict[bytes, int]) -> "tiktoken.Encoding":

@@ -2,14 +2,14 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from lsp_server.base import limits
 from lsp_server.workspace.disk import SKIPPED_FOLDERS
-from lsp_server.workspace.ignoring import TOO_COMPLEX
+from lsp_server.workspace.ignoring import TOO_COMPLEX, plain_parts
 from lsp_server.workspace.snapshot import Snapshot
 
 # Where a pattern matches from. "gitignore", as agents read it: one with no folder at any depth, in any letter case.
@@ -29,10 +29,12 @@ class Globs:
             return False
         return self.match_any([(path.relative_to(self.base) if self.base else path).as_posix()])
 
-    def match_any(self, paths: Iterable[str]) -> bool:
+    def match_any(self, paths: Sequence[str]) -> bool:
         """`paths` are relative to the base."""
         wanted, unwanted = _compile(self.patterns, self.anchor)
-        found = filter(wanted.match, paths)
+        # wcmatch's expressions take long to fail, so only a path with a pattern's plain text is tried.
+        likely = (path for part in _plain_texts(self.patterns) for path in paths if part in path.casefold())
+        found = filter(wanted.match, likely)
         if self.anchor == "gitignore":  # where a `!` cannot take a file out of a folder that matches
             return any(not unwanted.match(path) or wanted.match(path.rpartition("/")[0]) for path in found)
         return not all(map(unwanted.match, found))
@@ -97,6 +99,12 @@ def _compile(patterns: tuple[str, ...], anchor: Anchor) -> tuple[re.Pattern[str]
         return translate(p for p in patterns if p[:1] != "!"), translate(p[1:] for p in patterns if p[:1] == "!")
     except Exception:  # past the limit, too deep or malformed; wcmatch's own error has no public name
         return _NOTHING, _NOTHING
+
+
+def _plain_texts(patterns: Iterable[str]) -> set[str]:
+    """Whatever one of `patterns` matches has one of these in it."""
+    forms = (pattern.removeprefix("./") for pattern in patterns if pattern[:1] != "!")
+    return {max(plain_parts(form), key=len).casefold() for form in forms}
 
 
 def _forms(pattern: str, anchor: Anchor) -> list[str]:

@@ -1,7 +1,6 @@
 """What lines in the form of .gitignore leave out."""
 
 import contextlib
-import fnmatch
 import functools
 import re
 import warnings
@@ -17,30 +16,62 @@ TOO_COMPLEX = re.compile(rf"(?:\*++[^/*]++){{{limits.GLOB_STARS}}}\*|\A.{{4096}}
 # pathspec lets a line match all that lies below its match, where git asks about one path at a time. A last part that
 # no file can have, on both the line and the path, holds the line to the path itself.
 _FOLDER, _FILE, _EITHER = "/\0d", "/\0f", "/\0?"
+_SPECIAL = re.compile(r"[*?[\\]")
 _TRIMMED = re.compile(r"(?:\\.| *+[^ ])*+")  # up to the spaces at the end that no backslash keeps
 
 
+class _Line:
+    def __init__(self, number: int, text: str) -> None:
+        self.number, self._text = number, text
+        self._pattern = text.removeprefix("!").removesuffix("/")
+        self.last_part = self._pattern.rpartition("/")[2]
+        self.plain_parts = plain_parts(self._pattern)
+
+    def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
+        if not all(part in path for part in self.plain_parts):
+            return None
+        if _SPECIAL.search(self._pattern):
+            return self._spec.check_file(path + (_FOLDER if is_folder else _FILE)).include
+        meant = path if "/" in self._pattern else name
+        if meant == self._pattern.removeprefix("/") and (is_folder or not self._text.endswith("/")):
+            return not self._text.startswith("!")
+        return None
+
+    @functools.cached_property
+    def _spec(self) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec
+
+        # Git passes over a line that makes no sense. One with too many stars could take for ever.
+        with contextlib.suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
+            if not TOO_COMPLEX.search(self._text):
+                return GitIgnoreSpec.from_lines([_about_one_path(self._text)])
+        return GitIgnoreSpec([])
+
+
 class IgnoreFile:
+    """A walk asks about every path, so most lines are ruled out by a glance, and never compiled."""
+
     def __init__(self, text: str) -> None:
-        found = (_TRIMMED.match(line) for line in re.split(r"\r?\n|\r\Z", text) if not line.startswith("#"))
-        lines = [line[0] for line in found if line and line[0].strip("!/")]
-        # Only a line whose last part fits a name can be about it, so most lines are never compiled or tried.
-        self._lines = [(line, _loose_name(line)) for line in reversed(lines)]
-        self._names = {name for _, name in self._lines}
-        wild = (fnmatch.translate(name) for name in self._names if "*" in name or "?" in name)
-        self._wild = re.compile("|".join(wild) or "(?!)").match
-        self._lines_about: dict[str, list[str]] = {}
-        self._spec = functools.cache(_spec)
+        self._by_name: dict[str, list[_Line]] = {}
+        self._wild: list[tuple[str, _Line]] = []  # each with a part that a path must have
+        for number, written in enumerate(re.split(r"\r?\n|\r\Z", text)):
+            trimmed = _TRIMMED.match(written)
+            if written.startswith("#") or not trimmed or not trimmed[0].strip("!/"):
+                continue
+            line = _Line(number, trimmed[0])
+            if _SPECIAL.search(line.last_part):
+                self._wild.append((max(line.plain_parts, key=len), line))
+            else:
+                self._by_name.setdefault(line.last_part, []).append(line)
 
     def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
         """Whether it ignores `path` itself; None if no line is about it."""
-        if name not in self._names and not self._wild(name):
-            return None
-        if name not in self._lines_about:
-            self._lines_about[name] = [line for line, loose in self._lines if _fits(name, loose)]
-        for line in self._lines_about[name]:  # the last one first
-            if (verdict := self._spec(line).check_file(path + (_FOLDER if is_folder else _FILE)).include) is not None:
-                return verdict
+        lines = [line for part, line in self._wild if part in path]
+        lines += self._by_name.get(name, ())
+        if lines:
+            for line in sorted(lines, key=lambda line: -line.number):
+                if (verdict := line.verdict(path, name, is_folder)) is not None:
+                    return verdict
         return None
 
     def covers(self, parts: Sequence[str], is_folder: bool) -> bool:
@@ -51,24 +82,10 @@ class IgnoreFile:
         )
 
 
-def _loose_name(line: str) -> str:
-    """A pattern of only `*` and `?` that fits every name which the line's last part fits."""
-    last = line.removeprefix("!").rstrip("/").rpartition("/")[2]
-    return re.sub(r"[\[\\].*", "*", re.sub(r"\[[\w-]+\]", "?", last), flags=re.DOTALL)
-
-
-def _fits(name: str, loose: str) -> bool:
-    return fnmatch.fnmatchcase(name, loose) if "*" in loose or "?" in loose else name == loose
-
-
-def _spec(line: str) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    # Git passes over a line that makes no sense. One with too many stars could take for ever.
-    with contextlib.suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
-        if not TOO_COMPLEX.search(line):
-            return GitIgnoreSpec.from_lines([_about_one_path(line)])
-    return GitIgnoreSpec([])
+def plain_parts(pattern: str) -> list[str]:
+    """Texts that stand in every path that a glob matches. Some may be empty."""
+    without_choices = re.sub(r"\[[\w-]+\]|\{[^{}[\\]*\}", "*", pattern)
+    return re.split(r"[*?/]", re.split(r"[\[{\\]", without_choices)[0])
 
 
 def _about_one_path(line: str) -> str:

@@ -3,6 +3,7 @@ import random
 import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from lsp_server.tokens import counting, vocabulary
 from lsp_server.tokens.chunks import LONGEST, SHORTEST, chunks
 from lsp_server.tokens.counting import CLAUDE_NEW, CLAUDE_OLD, O200K, count
+from tests.support.vocabulary import tiktoken_file
 
 SAMPLES = json.loads(Path(__file__).with_name("claude_counts.json").read_text("utf-8"))
 # Whatever o200k_base treats specially at the edge of a token.
@@ -44,11 +46,13 @@ def test_the_chunks_have_the_tokens_of_the_whole(atoms, seed):
 @given(st.lists(st.sampled_from([*ATOMS, "\ud800", "\ud83d\ude00", " " * 130, "=" * 130, " the"]) | st.text()))
 def test_the_tokens_that_occur_in_a_text_are_enough_to_encode_it(atoms):
     text = "".join(atoms)
-    assert vocabulary.encoding_for(text).encode_ordinary(text) == encode(text)
+    assert vocabulary._encoding_of(vocabulary._words_of(text)).encode_ordinary(text) == encode(text)
 
 
-def test_no_token_is_longer_than_is_looked_for():
-    assert max(map(len, vocabulary.encoding().token_byte_values())) == vocabulary._LONGEST_TOKEN
+def test_no_token_is_longer_than_is_looked_for_or_lies_across_two_words():
+    tokens = vocabulary.encoding().token_byte_values()
+    assert max(map(len, tokens)) == vocabulary._LONGEST_TOKEN
+    assert list(filter(vocabulary._BETWEEN_WORDS.search, tokens)) == []
 
 
 @pytest.mark.parametrize(
@@ -118,5 +122,8 @@ def test_the_vocabulary_is_the_one_that_tiktoken_defines(monkeypatch):
 
     monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda _url, expected_hash: expected_hash)
     definition = openai_public.o200k_base()
-    assert (definition["mergeable_ranks"], definition["pat_str"]) == (vocabulary.SHA256, vocabulary.PATTERN)
+    assert (definition["mergeable_ranks"], definition["pat_str"]) == (
+        sha256(tiktoken_file()).hexdigest(),
+        vocabulary.PATTERN,
+    )
     assert vocabulary.encoding().n_vocab == vocabulary.SIZE
