@@ -1,110 +1,198 @@
-"""Every other command and request, on a made-up project of usual size and on one ten times as large."""
+"""Every command, hook, request and panel view, on a made-up project of usual size and on one ten times as large.
 
-import itertools
-import json
-import shutil
+Each run follows an edit to AGENTS.md and one more turn of the saved conversation, so that there is work to do.
+"""
+
+import argparse
 import statistics
-import subprocess
 import tempfile
-import time
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.context import LINES, messages, record
-from benchmarks.measuring import milliseconds, seconds
-from lsp_server.sessions.storage import slug
-from tests.support.driver import Editor, lay_out, tare
+from playwright.sync_api import Page
 
-COMMANDS = ["", "context", "context -c", "show", "count AGENTS.md", "check --base HEAD", "fix", "fix --fit", "sessions"]
-CHAT_COMMANDS = ["/context", "/compare", "/memory", "/skills", "/sessions", "/unused"]
+from benchmarks.client import Client
+from benchmarks.made_up import MadeUp
+from benchmarks.measuring import milliseconds, seconds
+from benchmarks.panel import panel_page, seconds_to_draw
+from tests.support.driver import tare
+from tests.support.editing import document
+from tests.support.endpoint import ScriptedEndpoint
+from tests.support.installed import edit_event, install, run_hook
+
+Json = dict[str, Any]
+Timings = Iterator[tuple[str, float]]
+
+RUNS = 3
+COMMANDS = [
+    *("", "context", "context -c", "show", "count AGENTS.md", "check", "check --base HEAD", "compare", "fix"),
+    *("fix --fit", "off skill:s1", "on skill:s1", "mcp --yes", "mcp --list", "verify", "bill", "sessions"),
+    *("compact -c", "recall socket", "init --print", "install claude", "agents", "resume"),
+]
+CHAT_COMMANDS = [  # after a comma: what takes it back
+    *("/context", "/context -c", "/compare", "/memory", "/skills", "/agents", "/mcp", "/config", "/bill", "/unused"),
+    *("/sessions", "/chats", "/init", "/fix", "/fix --fit", "/off skill:s1,/on skill:s1", "/compact --preview"),
+    *("/compact -c", "/compact,/undo", "/clear,/undo", "/plan,/plan off", "/retry", "/stop", "/help", "/resume"),
+]
 
 
 def main() -> None:
-    print("\n| Work | Usual size | Ten times that |\n|---|--:|--:|")
-    with tempfile.TemporaryDirectory() as usual, tempfile.TemporaryDirectory() as large:
-        columns = [dict(_timings(Path(folder).resolve(), scale)) for folder, scale in ((usual, 1), (large, 10))]
-    for name in columns[0]:
-        print(f"| `{name}` | {milliseconds(columns[0][name])} | {milliseconds(columns[1][name])} |")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scales", nargs=2, type=int, default=[1, 10], metavar="N", help="default: 1 10")
+    parser.add_argument("--slowest", type=int, metavar="N", help="of each kind, list only so many")
+    args = parser.parse_args()
+    columns = [_every_kind(scale) for scale in args.scales]
+    print("| Work | {}× | {}× |\n|---|--:|--:|".format(*args.scales))
+    for kind, usual in columns[0].items():
+        large = columns[1][kind]
+        names = sorted(large, key=large.__getitem__, reverse=True)
+        shown = names[: args.slowest]
+        for name in shown:
+            print(f"| {name} | {milliseconds(usual[name])} | {milliseconds(large[name])} |")
+        if others := names[len(shown) :]:
+            most = (milliseconds(max(column[name] for name in others)) for column in (usual, large))
+            print("| {} other {} | ≤ {} | ≤ {} |".format(len(others), kind, *most))
 
 
-def _timings(root: Path, scale: int) -> Iterator[tuple[str, float]]:
-    repo, home, saved = _project(root, scale)
-    for command in [*COMMANDS, f"compact {saved}"]:
-        words = [repo / word if word == "AGENTS.md" else word for word in command.split()]
-        if not command.startswith(("count", "compact")):
-            words.append(repo)
-        run = partial(tare, *words, home=home, timeout=120)
-        assert run().returncode in (0, 1)
-        yield f"tare {command.replace(str(saved), 'FILE')}".strip(), statistics.median(seconds(run) for _ in range(3))
+def _every_kind(scale: int) -> dict[str, dict[str, float]]:
+    with tempfile.TemporaryDirectory() as folder:
+        project = MadeUp(Path(folder).resolve(), scale)
+        found = {"commands": dict(_commands(project)), "hooks": dict(_hooks(project))}
+        with ScriptedEndpoint() as model, Client(project, model) as client, panel_page() as page:
+            found["requests"] = dict(_requests(client))
+            found["chat commands"] = dict(_chat(client, model))
+            found["views"] = {
+                f"Panel: {name}": _drawing(page, client.empty, shown) for name, shown in client.views.items()
+            }
+            model.posted.clear()  # or each would be checked against the vendor's types
+        return found
 
-    path = repo / "AGENTS.md"
-    document, heading = {"textDocument": {"uri": path.as_uri()}}, {"line": 2, "character": 3}
-    everything = {"start": {"line": 0, "character": 0}, "end": {"line": 10**6, "character": 0}}
-    requests: dict[str, dict[str, Any]] = {
-        "textDocument/codeLens": document,
-        "textDocument/inlayHint": {**document, "range": everything},
-        "textDocument/hover": {**document, "position": heading},
-        "textDocument/documentLink": document,
-        "textDocument/codeAction": {
-            **document,
-            "range": {"start": heading, "end": heading},
-            "context": {"diagnostics": []},
-        },
+
+def _commands(project: MadeUp) -> Timings:
+    """Whole processes, with the caches that the run before left."""
+
+    def once(command: str) -> float:
+        def run() -> None:
+            done = tare(*command.split(), home=project.home, cwd=project.repo, timeout=600)
+            assert done.returncode in (0, 1), done.stderr
+
+        project.path.write_text(project.edited_text(), "utf-8")
+        project.go_on()
+        return seconds(run)
+
+    once("")
+    for command in COMMANDS:
+        yield f"`{f'tare {command}'.strip()}`", statistics.median(once(command) for _ in range(RUNS))
+
+
+def _hooks(project: MadeUp) -> Timings:
+    install("claude", project.home)
+    shell = {"tool_name": "Bash", "tool_input": {"command": "sed -i s/a/b/ AGENTS.md"}, "tool_use_id": "one"}
+    hooks: dict[str, tuple[str, Callable[[], Json]]] = {
+        "Hook after an edit of code": ("PostToolUse", lambda: edit_event(project.repo / "src/0/0.py", "x = 1\n")),
+        "Hook after an edit of AGENTS.md": ("PostToolUse", lambda: edit_event(project.path, project.edited_text())),
+        "Hook before a shell edit of AGENTS.md": ("PreToolUse", lambda: {**shell, "session_id": "one"}),
+        "Hook after that": ("PostToolUse", lambda: {**shell, "session_id": "one"}),
+        "Hook after a compaction": (
+            "SessionStart",
+            lambda: {"source": "compact", "transcript_path": str(project.saved)},
+        ),
+        "Status line, counted anew": ("statusLine", lambda: {"session_id": uuid.uuid4().hex}),
+    }
+
+    def once(event: str, given: Json) -> float:
+        project.go_on()
+        place = {"home": project.home, "cwd": project.repo}
+        return seconds(lambda: run_hook("claude", event, given, **place, TARE_HOOK_ERRORS="1"))
+
+    for name, (event, given) in hooks.items():
+        yield name, statistics.median(once(event, given()) for _ in range(RUNS))
+
+
+def _requests(client: Client) -> Timings:
+    """Sent right after the keystroke, and timed up to the answer."""
+    path, saved = client.project.path, {"sessionId": str(client.project.saved)}
+    top, heading = {"line": 0, "character": 0}, {"line": 2, "character": 3}
+    at_heading = {**document(path), "position": heading}
+    actions = {**document(path), "range": {"start": heading, "end": heading}, "context": {"diagnostics": []}}
+    importing = {**document(path.with_name("CLAUDE.md")), "position": {"line": 0, "character": 1}}
+    renamed = {"oldUri": (path.parent / "src/1").as_uri(), "newUri": (path.parent / "src/one").as_uri()}
+    requests: dict[str, Json] = {
+        "textDocument/codeLens": document(path),
+        "textDocument/inlayHint": {**document(path), "range": {"start": top, "end": {"line": 10**6, "character": 0}}},
+        "textDocument/hover": at_heading,
+        "textDocument/hover on the first line": {**document(path), "position": top},
+        "textDocument/documentLink": document(path),
+        "textDocument/definition": importing,
+        "textDocument/completion": importing,
+        "textDocument/codeAction": actions,
+        "textDocument/codeAction on the first line": {**actions, "range": {"start": top, "end": top}},
+        "workspace/willRenameFiles": {"files": [renamed]},
         "tare/breakdown": {"uri": path.as_uri()},
-        "tare/overview": {},
-        "tare/context": {"agent": "claude"},
-        "tare/compact": {"sessionId": saved.stem},
+        "tare/context": {},
+        "tare/context of a conversation": saved,
+        "tare/compact": saved,
+        "tare/switch": {"name": "skill:s1"},
+        "tare/install": {"agent": "codex"},
+        **{f"tare/{name}": {} for name in ("overview", "compare", "sessions", "running", "bill", "unused", "mcp/list")},
     }
-    like_vscode = {
-        "textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}},
-        "workspace": {"applyEdit": True},
-    }
-    with Editor(repo, home, capabilities=like_vscode) as editor:
-        editor.open(path)
-        time.sleep(1)
-        text, versions = path.read_text("utf-8"), itertools.count(2)
+    for name, params in requests.items():
+        method, _, where = name.partition(" ")
+        run = partial(client.after_a_keystroke, partial(client.request, method, params))
+        yield f"`{method}` {where}".strip(), statistics.median(run() for _ in range(RUNS))
 
-        def after_an_edit(method: str, params: dict[str, Any]) -> float:
-            editor.change(path, f"{text}{(version := next(versions))}", version)
-            return seconds(lambda: editor.request(method, params))
+    def worked_out(method: str) -> float:
+        """The first move on offer. One that the server applies has no edit to resolve, so it is asked for as data."""
+        client.after_a_keystroke(lambda: None)
+        action = next(each for each in client.request("textDocument/codeAction", actions) if "command" in each)
+        [chosen] = action["command"]["arguments"]
+        params = chosen if method == "tare/previewFix" else {"title": action["title"], "data": chosen}
+        return seconds(partial(client.request, method, params))
 
-        for method, params in requests.items():
-            yield method, statistics.median(after_an_edit(method, params) for _ in range(5))
-        for command in CHAT_COMMANDS:
-            yield command, statistics.median(after_an_edit("tare/chat/send", {"text": command}) for _ in range(5))
+    for method in ("codeAction/resolve", "tare/previewFix"):
+        yield f"`{method}`", statistics.median(worked_out(method) for _ in range(RUNS))
 
 
-def _project(root: Path, scale: int) -> tuple[Path, Path, Path]:
-    """At usual size: 12 sections (14 KB), 10 skills, 5 rules, 3 nested files, 1,000 files and 50 tool calls."""
-    lines = itertools.cycle(
-        " ".join(line.split()).strip("#`>-|=<") for line in LINES if len(line) > 40 and "@" not in line
-    )
+def _chat(client: Client, model: ScriptedEndpoint) -> Timings:
+    """In a chat of five turns at usual size, each with a tool call. Sent once the server is at rest."""
+    project = client.project
 
-    def prose(count: int) -> str:
-        return "".join(f"{line}\n" for line in itertools.islice(lines, count))
+    def once(name: str, work: Callable[[], object]) -> float:
+        client.after_a_keystroke(lambda: None)
+        with client.viewing(name):
+            return seconds(work)
 
-    files = {
-        "AGENTS.md": "# Top\n\n" + "".join(f"## Part {n}\n\nIn `src/{n}/`:\n{prose(20)}\n" for n in range(12 * scale))
-    }
-    files["CLAUDE.md"] = "@AGENTS.md\n"
-    files |= {
-        f".claude/skills/s{n}/SKILL.md": f"---\ndescription: {json.dumps(prose(2))}\n---\n{prose(40)}"
-        for n in range(10 * scale)
-    }
-    files |= {f".claude/rules/r{n}.md": f"---\npaths: src/{n}/**\n---\n{prose(20)}" for n in range(5 * scale)}
-    files |= {f"src/{n}/AGENTS.md": prose(20) for n in range(3 * scale)}
-    files |= {f"src/{n // 20}/{n}.py": "" for n in range(1000 * scale)}
-    lay_out(root, {f"repo/{name}": text for name, text in files.items()})
-    repo, home = root / "repo", root / "home"
-    git = [str(shutil.which("git")), "-C", str(repo), "-c", "user.name=t", "-c", "user.email=t@example.org"]
-    subprocess.run([*git, "add", "-A"], check=True)
-    subprocess.run([*git, "commit", "-qm", "m"], check=True)
-    saved = home / ".claude/projects" / slug(repo) / "long.jsonl"
-    saved.parent.mkdir(parents=True)
-    saved.write_text("".join(itertools.starmap(record, enumerate(itertools.islice(messages(1, 80), 103 * scale)))))
-    return repo, home, saved
+    def command(text: str, taking_back: str) -> float:
+        taken = once(f"`{text}`", partial(client.say, text))
+        if taking_back:
+            client.say(taking_back)
+        return taken
+
+    turns = []
+    for number in range(5 * project.scale):
+        model.will_call(("read_file", {"path": f".claude/skills/s{number}/SKILL.md"}))
+        model.steps.append(project.prose(20))
+        with client.viewing("a reply"):
+            turns.append(seconds(partial(client.say, f"Go on. {project.prose(2)}")))
+    yield "A message, its tool call and its reply", statistics.median(turns[-RUNS:])
+    for text, _, taking_back in (each.partition(",") for each in CHAT_COMMANDS):
+        yield f"`{text}`", statistics.median(command(text, taking_back) for _ in range(RUNS))
+    for name, params in {"open": {}, "complete": {"text": "/off "}, "preview": {}, "list": {}}.items():
+        ask = partial(client.request, f"tare/chat/{name}", {**client.chat, **params})
+        yield f"`tare/chat/{name}`", statistics.median(client.after_a_keystroke(ask) for _ in range(RUNS))
+    with client.viewing("that whole chat"):
+        client.for_the_panel.append({"type": "transcript", "transcript": client.request("tare/chat/open", client.chat)})
+
+
+def _drawing(page: Page, empty: Json, messages: list[Json]) -> float:
+    def once() -> float:
+        seconds_to_draw(page, [empty])
+        return seconds_to_draw(page, messages)
+
+    return statistics.median(once() for _ in range(RUNS))
 
 
 if __name__ == "__main__":
