@@ -1,5 +1,6 @@
 """An editor with a panel, as the server sees one."""
 
+# mypy: allow-untyped-calls
 import contextlib
 import itertools
 from collections.abc import Callable, Iterator

@@ -3,6 +3,7 @@
 Each run follows an edit to AGENTS.md and one more turn of the saved conversation, so that there is work to do.
 """
 
+# mypy: allow-untyped-calls
 import argparse
 import statistics
 import tempfile

@@ -61,7 +61,8 @@ class MadeUp:
         return files | {f"src/{n // 20}/{n}.py": "" for n in range(1000 * scale)}
 
     def _conversation(self, calls: int) -> Talk:
-        talk = Talk(self.repo).attach("prompt_snapshot", systemPrompt=[self.prose(200)], tools=[])
+        talk = Talk(self.repo)
+        talk.attach("prompt_snapshot", systemPrompt=[self.prose(200)], tools=[])
         for step in range(calls):
             if step % 20 == 0:
                 talk.say(f"Go on with part {step}.")
