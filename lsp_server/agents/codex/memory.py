@@ -30,7 +30,7 @@ def memory(start: AgentContext) -> Iterator[Source]:
     cap = Cap(snapshot, "project instruction files", total=32_768 if limit is None else int(limit), counts_bom=True)
     names = NAMES + [name for name in strings(chosen, "project_doc_fallback_filenames") if "/" not in name]
     off = ""
-    if is_untrusted(start):
+    if is_untrusted(start, start.folder):
         off = "the project is marked untrusted"
     elif limit == 0:
         off = "project_doc_max_bytes is 0"

@@ -56,7 +56,8 @@ def accepted_files(start: AgentContext) -> Roots:
 def settings_folders(start: AgentContext) -> Roots:
     """Later ones win."""
     user = config_folder(start)
-    project = [] if is_untrusted(start) else [folder / ".codex" for folder in project_chain(start)]
+    chain = project_chain(start)
+    project = [folder / ".codex" for folder in chain if not is_untrusted(start, folder, chain[0])]
     return [(MANAGED, "managed"), (user, "user"), *((folder, "project") for folder in project if folder != user)]
 
 
@@ -66,12 +67,15 @@ def project_chain(start: AgentContext) -> list[Path]:
     return start.chain_from(markers) or [start.folder]
 
 
-def is_untrusted(start: AgentContext) -> bool:
-    """The nearest entry decides. A project with none counts as trusted: Codex asks before its first request."""
+def is_untrusted(start: AgentContext, *folders: Path) -> bool:
+    """The entry for the first of `folders` that has one decides, or else that for the main checkout.
+
+    A project with none counts as trusted: Codex asks before its first request.
+    """
     user = _unchecked(start, config_folder(start))
     if "projects" not in user:
         return False
-    levels = (string(user, "projects", str(f), "trust_level") for f in (start.folder, start.root, start.main_tree))
+    levels = (string(user, "projects", str(f), "trust_level") for f in (*folders, start.main_tree))
     return next(filter(None, levels), "") == "untrusted"
 
 

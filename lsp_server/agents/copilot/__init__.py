@@ -23,6 +23,8 @@ AGENT = Agent(
         "GEMINI.md",
         ".github/copilot-instructions.md",
         ".github/instructions",
+        ".claude/CLAUDE.md",
+        ".claude/rules",
     ),
     config_folder=config_folder,
     profile=profile,

@@ -25,6 +25,7 @@ _IMPORTS = Grammar(
     repeats="across top files",
 )
 _YAML = Dialect(line_keys=("applyTo", "paths", "excludeAgent"), repeated_keys=True)
+_OWN_FOLDERS = (".github", ".claude")  # the only ones with a dot whose rules count
 _POINTER_GUIDE_TOKENS = 95  # what it says of the files that it only points to
 
 
@@ -75,22 +76,28 @@ def _found(start: AgentContext) -> Iterator[Source]:
     reader = InstructionReader(start, _IMPORTS, wrapper_tokens=8)
     plain = replace(reader, grammar=None)
     yield from reader.read([config / "copilot-instructions.md"], "user", boundary=config)
+    ends = list(dict.fromkeys([start.root, start.folder]))
     for folder in (*start.chain, *start.visited):
-        paths = [_in_any_case(start, folder, name) for name in ("AGENTS.md", "CLAUDE.md")]
-        if folder in start.chain:
-            paths.insert(0, _in_any_case(start, folder / ".github", "copilot-instructions.md"))
+        paths = [_in_any_case(start, folder / ".github", "copilot-instructions.md")]
+        paths += [_in_any_case(start, folder, name) for name in ("AGENTS.md", "CLAUDE.md")]
+        if folder not in ends:
+            paths.append(folder / ".claude/CLAUDE.md")
         yield from reader.read(paths, "project", boundary=start.root)
-        if folder in start.chain:
-            yield from plain.read([_in_any_case(start, folder, "GEMINI.md")], "project")
+        yield from plain.read([_in_any_case(start, folder, "GEMINI.md")], "project")
     yield from _rules(plain, config / "instructions", "user", RULES, base=start.root)
-    for folder in start.chain:
-        yield from _rules(plain, folder / ".github/instructions", "project", RULES, base=folder)
-        yield from _rules(plain, folder / ".claude/rules", "project", CLAUDE_RULES, base=folder)
+    for folder in (*ends, *start.visited):
+        yield from _rules_of(plain, folder, "project", base=folder)
     for extra in filter(None, map(str.strip, start.env.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS", "").split(","))):
         folder = start.path(extra)
-        yield from _rules(plain, folder, "user", replace(RULES, lookalikes=(), dot_files=True), base=start.root)
+        yield from _rules(plain, folder, "user", replace(RULES, lookalikes=(), skips=_OWN_FOLDERS), base=start.root)
+        yield from _rules_of(plain, folder, "user", base=start.root)
         if start.snapshot.is_file(path := _in_any_case(start, folder, "AGENTS.md")):
             yield _pointer(start, path)
+
+
+def _rules_of(reader: InstructionReader, folder: Path, scope: Scope, *, base: Path) -> Iterator[Source]:
+    yield from _rules(reader, folder / ".github/instructions", scope, RULES, base=base)
+    yield from _rules(reader, folder / ".claude/rules", scope, CLAUDE_RULES, base=base)
 
 
 def _rules(reader: InstructionReader, folder: Path, scope: Scope, form: RuleFormat, *, base: Path) -> Iterator[Source]:

@@ -97,7 +97,10 @@ def _definitions(start: AgentContext) -> tuple[dict[str, Definition], list[Sourc
             unused.append(source)
             continue
         earlier = by_name.get(source.name, Definition())
-        if source.path or "description" in fields or source.name not in by_name:
+        if "description" in earlier.fields and "description" not in fields:
+            if source.path:
+                unused.append(source.withheld("ignored", "an earlier definition with the same name describes it"))
+        elif source.path or "description" in fields or source.name not in by_name:
             if earlier.source and earlier.source.path:
                 unused.append(earlier.source.withheld("ignored", "a later definition has the same name"))
             earlier = replace(earlier, source=source)
