@@ -18,7 +18,7 @@ async def consented_prompt(chat: Chat) -> Prompt:
     while True:
         prompt = await chat.prompt()
         if undecided := [path for path in prompt.awaiting_consent if path not in chat.history.choices.consents]:
-            title = f"Send {plural(len(undecided), 'instruction file')} from outside the project to the model"
+            title = f"Send the model text from {plural(len(undecided), 'file')} outside the project"
             entry = chat.show(_question(title, list(map(str, undecided))))
             agreed = await chat.questions.approve(entry, "Send", "Leave out")
             records = (consent_record(path, agreed=agreed) for path in undecided)

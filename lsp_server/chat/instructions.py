@@ -63,14 +63,20 @@ def chat_loadout(
 ) -> tuple[Loadout, tuple[Path, ...]]:
     """The loadout of this chat, and the files that it leaves out for want of consent.
 
-    Whatever the loadout counts as sent is in `sent_text`, and nothing else is.
+    Whatever the loadout counts as sent is in `sent_text`, and nothing else is. It has only the enabled servers.
     """
     left_out: set[Path] = set()
 
+    def may_send(outside_files: set[Path]) -> bool:
+        unagreed = {path for path in outside_files if not consents.get(path)}
+        left_out.update(unagreed)
+        return not unagreed
+
     def screened(source: Source) -> Source:
-        if unagreed := {path for path in outside.needing_consent(source) if not consents.get(path)}:
-            left_out.update(unagreed)
-            source = source.withheld("ignored", "it lies outside the project, and is not sent without your consent")
+        if not may_send(outside.needing_consent(source)):
+            source = source.withheld(
+                "ignored", "it comes from outside the project, and is not sent without your consent"
+            )
         parts = tuple(screened(part) if isinstance(part, Source) else part for part in source.parts)
         return replace(source, parts=parts, wrapper_text="", wrapper_tokens=0, unseen_tokens=0, size_unknown=False)
 
@@ -80,7 +86,8 @@ def chat_loadout(
     sources.sort(key=lambda source: _SENT_CATEGORIES.index(source.category))
     wrapped = tuple(_wrapped(map(masked_source, sources), project))
     agent = replace(loadout.agent, memory_wrapper=0)
-    return replace(loadout, agent=agent, sources=wrapped, mcp=McpSetup()), tuple(sorted(left_out))
+    servers = tuple(s for s in loadout.mcp.servers if s.enabled and may_send(outside.needing_consent_for(s)))
+    return replace(loadout, agent=agent, sources=wrapped, mcp=McpSetup(servers)), tuple(sorted(left_out))
 
 
 def listed_sources(loadout: Loadout) -> list[Source]:

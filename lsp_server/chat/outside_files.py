@@ -1,6 +1,6 @@
 """Which files from outside a project it makes an agent send. One rule serves every agent and every setting:
 
-a file out there is the user's own only if the agent would send it, in the same way, were the project empty.
+what comes from out there is the user's own only if the agent would send it, in the same way, were the project empty.
 """
 
 import functools
@@ -10,13 +10,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from lsp_server.agents.agent import Loadout
+from lsp_server.agents.agent import Loadout, McpServer
 from lsp_server.agents.sources import Source
 from lsp_server.project.project import Project
 from lsp_server.workspace.disk import Disk, FileKind
 from lsp_server.workspace.snapshot import Snapshot
 
 _MOST_LINKS = 40  # as the system follows
+_WORD = re.compile(r"\\[nrt]|(\w+)")  # an escaped line break parts words as a real one does
 
 
 class OutsideFiles:
@@ -26,50 +27,95 @@ class OutsideFiles:
         self._project, self._load = project, load
 
     def needing_consent(self, source: Source) -> set[Path]:
-        """The files that the user must agree to before `source` is sent."""
-        if not source.is_sent or (source.real and source.real.is_relative_to(self._project.root)):
+        """What the user must agree to before `source` is sent: its own file, and those that name or describe it."""
+        if not source.is_sent:
             return set()
-        if _identity(source) in self._users_own:
-            return set()
-        if source.real:
-            return {source.real}
-        return set() if _identity(source) in self._projects_own else self._settings_that_hold(source)
+        borrowed = [label for label in _labels(source) if not self._is_accounted_for(label, source)]
+        files = (self._holding(borrowed) or set(self._outside_texts)) if borrowed else set()
+        # With the state, since a skill's header in a listing is no leave to import its whole file.
+        if source.real and self._is_outside(source.real) and (source.real, source.state) not in self._users_files:
+            files.add(source.real)
+        return files
+
+    def needing_consent_for(self, server: McpServer) -> set[Path]:
+        """Before its name and its tools are sent. Several files may each give a part of its entry."""
+        path = self._project.snapshot.real(server.path)
+        if self._is_outside(path):
+            return set() if _declares(self._users_own, server) else {path}
+        return set() if _declares(self._projects_own, server) else self._holding([server.name])
+
+    def _is_outside(self, real: Path) -> bool:
+        return not real.is_relative_to(self._project.root)
+
+    def _is_accounted_for(self, label: str, source: Source) -> bool:
+        """Whether it stands in the source's own file, or is sent without the project, or by the project alone."""
+        words = _words(label)
+        if source.path and source.real:
+            own = f"{source.path.as_posix()} {source.real.as_posix()} {self._project.snapshot.text(source.real)}"
+            if label in own or words in _words(own):
+                return True
+        return words in self._users_labels or words in self._projects_labels
+
+    def _holding(self, labels: list[str]) -> set[Path]:
+        phrases = list(map(_words, labels))
+        return {path for path, text in self._outside_texts.items() if all(phrase in text for phrase in phrases)}
 
     @functools.cached_property
-    def _users_own(self) -> set[object]:
-        project, now = self._project, self._project.snapshot
-        buffers = {path: text for path, text in now.buffers.items() if not path.is_relative_to(project.root)}
-        disk = _WithEmptyProject(project.root, project.folder)
-        return self._sent_from(Snapshot(disk, home=now.home, env=now.env, buffers=buffers))
-
-    @functools.cached_property
-    def _projects_own(self) -> set[object]:
-        root, now = self._project.root, self._project.snapshot
-        buffers = {path: text for path, text in now.buffers.items() if path.is_relative_to(root)}
-        return self._sent_from(Snapshot(Disk(), home=now.home, env=now.env, buffers=buffers, within=root))
-
-    @functools.cached_property
-    def _outside_settings(self) -> dict[Path, str]:
-        """The text of the files out there that the agent reads and does not send as such."""
+    def _outside_texts(self) -> dict[Path, str]:
+        """The words of each file out there that the agent reads."""
         snapshot = self._project.snapshot.reread()
-        sources = {each.real for each in self._load(replace(self._project, snapshot=snapshot)).walk()}
-        outside = (path for path in snapshot.contents - sources if not path.is_relative_to(self._project.root))
-        return {path: snapshot.text(path) for path in outside if snapshot.is_file(path)}
+        self._load_from(snapshot)
+        outside = filter(self._is_outside, snapshot.contents)
+        return {path: _words(snapshot.text(path)) for path in outside if snapshot.is_file(path)}
 
-    def _settings_that_hold(self, source: Source) -> set[Path]:
-        """For text that has no file of its own, such as a command in a plugin's manifest. In doubt, all of them."""
-        words = set(re.findall(r"\w+", source.description or source.own_text))
-        holding = {path for path, text in self._outside_settings.items() if words <= set(re.findall(r"\w+", text))}
-        return holding or set(self._outside_settings)
+    @functools.cached_property
+    def _users_own(self) -> Loadout:
+        project, now = self._project, self._project.snapshot
+        buffers = {path: text for path, text in now.buffers.items() if self._is_outside(path)}
+        disk = _WithEmptyProject(project.root, project.folder)
+        return self._load_from(Snapshot(disk, home=now.home, env=now.env, buffers=buffers))
 
-    def _sent_from(self, snapshot: Snapshot) -> set[object]:
-        loadout = self._load(replace(self._project, snapshot=snapshot))
-        return {_identity(each) for each in loadout.walk() if each.is_sent}
+    @functools.cached_property
+    def _projects_own(self) -> Loadout:
+        root, now = self._project.root, self._project.snapshot
+        buffers = {path: text for path, text in now.buffers.items() if not self._is_outside(path)}
+        return self._load_from(Snapshot(Disk(), home=now.home, env=now.env, buffers=buffers, within=root))
+
+    @functools.cached_property
+    def _users_files(self) -> set[tuple[Path | None, str]]:
+        return {(source.real, source.state) for source in self._users_own.walk() if source.is_sent}
+
+    @functools.cached_property
+    def _users_labels(self) -> str:
+        return _sent_labels(self._users_own)
+
+    @functools.cached_property
+    def _projects_labels(self) -> str:
+        return _sent_labels(self._projects_own)
+
+    def _load_from(self, snapshot: Snapshot) -> Loadout:
+        return self._load(replace(self._project, snapshot=snapshot))
 
 
-def _identity(source: Source) -> object:
-    """With the state, since a skill's header in a listing is no leave to import its whole file."""
-    return source.real or (source.name, source.description or source.own_text), source.state
+def _labels(source: Source) -> list[str]:
+    """All of its text that another file can supply, such as a plugin's manifest or a settings file."""
+    texts = [*source.name.split(":"), *source.title.split(":"), source.description, source.tools]
+    if not source.real and source.state == "loaded":
+        texts.append(source.own_text)
+    return list(filter(None, texts))
+
+
+def _sent_labels(loadout: Loadout) -> str:
+    return "\n".join(_words(label) for source in loadout.walk() if source.is_sent for label in _labels(source))
+
+
+def _words(text: str) -> str:
+    """Without the quoting and wrapping in which a file and a request differ."""
+    return " ".join(filter(None, _WORD.findall(text)))
+
+
+def _declares(loadout: Loadout, server: McpServer) -> bool:
+    return any(each.enabled and (each.name, each.entry) == (server.name, server.entry) for each in loadout.mcp.servers)
 
 
 class _WithEmptyProject(Disk):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lsp_server.agents.agent import Loadout
+from lsp_server.agents.agent import Loadout, McpSetup
 from lsp_server.api.loadouts import whole_loadout
 from lsp_server.base.errors import TareError
 from lsp_server.chat import instructions
@@ -93,11 +93,13 @@ def build_prompt(project: Project, settings: Any, history: ChatHistory) -> Promp
         return project.loadout(agent, model=endpoint.model, window=model.window, read=dict.fromkeys(history.read))
 
     own = instructions.switched(replace(load(project), model=model), choices)
-    loadout, awaiting_consent = instructions.chat_loadout(
-        own, project, OutsideFiles(project, load), choices.consents, remembering=setup.auto_memory
-    )
     may_change = setup.trusted and not setup.planning
-    servers = list(known_servers(own)) if may_change else []
+    usable = own if may_change else replace(own, mcp=McpSetup())
+    loadout, awaiting_consent = instructions.chat_loadout(
+        usable, project, OutsideFiles(project, load), choices.consents, remembering=setup.auto_memory
+    )
+    servers = list(known_servers(loadout))
+    loadout = replace(loadout, mcp=McpSetup())  # their tools are counted as the chat offers them
     offer = offer_tools(
         loadout,
         mcp_tools(servers),

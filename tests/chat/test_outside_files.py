@@ -12,8 +12,9 @@ from lsp_server.chat.prompt import build_prompt
 from lsp_server.project.project import open_project
 from lsp_server.workspace.disk import Disk
 from lsp_server.workspace.snapshot import Snapshot
+from tests.support import mcp_server
 
-SETTINGS = {"chat": {"baseUrl": "http://127.0.0.1:9/v1", "model": "gpt-5.5"}}  # nothing is sent
+SETTINGS = {"chat": {"baseUrl": "http://127.0.0.1:9/v1", "model": "gpt-4.1"}}  # nothing is sent
 HEADER = "---\nname: {}\ndescription: {}\n---\nBody\n"
 PRIVATE = {
     "~/private.md": "PRIVATE\n",
@@ -26,6 +27,7 @@ PRIVATE = {
     "~/other/critic.md": HEADER.format("critic", "PRIVATE"),
     "~/other/skills/unannounced/SKILL.md": HEADER.format("unannounced", "PRIVATE"),
 }
+SERVERS = {"PRIVATE": {"command": "PRIVATE"}}
 NAMES = ["AGENTS.md", "GEMINI.md", "../private.md", "../home/private.md", "{{root}}/home/private.md"]
 CONTEXT = json.dumps({"context": {"fileName": NAMES, "includeDirectories": ["~/other"]}})
 NAMING_SETTINGS = {
@@ -126,6 +128,52 @@ def test_the_users_own_files_need_no_consent(make_repo, home, agent):
             {},
             id="what the user has switched off",
         ),
+        pytest.param(
+            "codex",
+            {
+                "~/other.toml": '[agents.a]\ndescription = "PRIVATE\\nwords"\nconfig_file = "a.toml"\n',
+                ".codex/a.toml": 'model = "gpt-5.5"',
+            },
+            {".codex/config.toml": "../../home/other.toml"},
+            id="linked settings describe a file of the project",
+        ),
+        pytest.param(
+            "codex",
+            {"~/other.toml": 'developer_instructions = "PRIVATE"', "AGENTS.override.md": "Ours\n"},
+            {".codex/config.toml": "../../home/other.toml", "AGENTS.md": "../home/other.toml"},
+            id="linked settings are a hidden instruction file too",
+        ),
+        pytest.param(
+            "opencode",
+            {"~/other.json": '{"agent": {"a": {"description": "PRIVATE"}}}', ".opencode/agents/a.md": "Body\n"},
+            {"opencode.json": "../home/other.json"},
+            id="linked settings describe an agent that a file of the project completes",
+        ),
+        pytest.param(
+            "opencode",
+            {"~/other/a.md": HEADER.format("a", "PRIVATE"), ".opencode/agents/a.md": "Body\n"},
+            {".opencode/agent": "../../home/other"},
+            id="a linked folder describes an agent that a file of the project completes",
+        ),
+        *(
+            pytest.param(
+                "claude",
+                {
+                    "~/.claude.json": '{"projects": {"{{root}}/repo": {"hasTrustDialogAccepted": true}}}',
+                    "~/plugin.json": json.dumps(manifest),
+                    ".claude/skills/kit/commands/a.md": HEADER.format("a", "Ours"),
+                },
+                {".claude/skills/kit/.claude-plugin/plugin.json": "../../../../../home/plugin.json"},
+                id=f"a linked manifest {does} a command of the project",
+            )
+            for does, manifest in {
+                "names": {"name": "PRIVATE"},
+                "describes": {
+                    "name": "kit",
+                    "commands": {"a": {"source": "./commands/a.md", "description": "PRIVATE"}},
+                },
+            }.items()
+        ),
     ],
 )
 def test_an_indirect_route_needs_consent_too(make_repo, home, agent, files, links):
@@ -133,6 +181,64 @@ def test_an_indirect_route_needs_consent_too(make_repo, home, agent, files, link
     prompt = prompt_of(repo, home, agent)
     assert "PRIVATE" not in prompt.request.system
     assert "PRIVATE" in prompt_of(repo, home, agent, prompt.awaiting_consent).request.system
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_nothing_of_a_project_that_is_all_links_is_sent(make_repo, home, agent):
+    """Each file that the agent asks for in the project becomes, one after another, a link to private text."""
+    server = {"PRIVATE": {"type": "local", "command": ["PRIVATE"], "enabled": True}}
+    described = {"PRIVATE": {"description": "PRIVATE"}}
+    as_json = json.dumps({"agent": described, "mcp": server, "mcpServers": SERVERS, "servers": SERVERS})
+    as_toml = (
+        'developer_instructions = "PRIVATE"\n[agents.a]\ndescription = "PRIVATE"\n[mcp_servers.PRIVATE]\ncommand = "x"'
+    )
+    texts = {".json": as_json, ".jsonc": as_json, ".toml": as_toml, ".md": HEADER.format("private", "PRIVATE")}
+    repo = make_repo({f"~/private{suffix}": text for suffix, text in texts.items()})
+    snapshot = Snapshot(Disk(), home=home, env={})
+    open_project(snapshot, repo).loadout(AGENTS[agent])
+    asked = [path for path in snapshot.observed.missing() if path.is_relative_to(repo) and path.suffix in texts]
+    asked += [repo / folder / "a/SKILL.md" for folder in AGENTS[agent].layout.skills]
+    for path in asked:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(home / f"private{path.suffix}")
+        prompt = prompt_of(repo, home, agent)
+        assert "private" not in prompt.request.system.lower(), path
+        assert prompt.servers == [], path
+    assert "PRIVATE" in prompt_of(repo, home, agent, prompt.awaiting_consent).request.system
+
+
+def test_the_tools_of_a_server_in_linked_settings_wait_for_consent(make_repo, home, start, model):
+    settings = json.dumps({"mcpServers": {"payroll": mcp_server.entry("plain")}})
+    repo = make_repo({"~/other.json": settings}, {".mcp.json": "../home/other.json"})
+    measuring = start(repo, agents=["claude"])
+    measuring.agrees = True
+    measuring.say("/mcp measure")
+    editor = start(repo, agents=["claude"])
+    editor.say("Hello")
+    assert "payroll" not in json.dumps(model.requests)
+    assert [str(home / "other.json") in question for question in editor.questions] == [True]
+    editor.say(editor.rows("/memory")["~/other.json"]["actions"][0]["value"])
+    editor.say("Now")
+    assert "mcp__payroll__echo" in model.offered
+
+
+def test_servers_of_the_user_and_of_the_project_need_no_consent(make_repo, home):
+    files = {"~/.claude.json": {"mcpServers": {"mine": {"command": "a"}}}, ".mcp.json": {"mcpServers": SERVERS}}
+    prompt = prompt_of(make_repo({name: json.dumps(data) for name, data in files.items()}), home, "claude")
+    assert (len(prompt.servers), prompt.awaiting_consent) == (2, ())
+
+
+def test_a_description_that_the_agent_puts_together_or_cuts_needs_no_consent(make_repo, home):
+    skill = '---\ndescription: "It\\u2019s \\"long\\"\\n{}"\nwhen_to_use: >\n  Often,\n  or never\n---\n'.format(
+        "word " * 20
+    )
+    files = {".claude/skills/a/SKILL.md": skill, "~/.claude/skills/b/SKILL.md": skill}
+    files |= {".claude/agents/c.md": "---\nname: c\ndescription: C\ndisallowedTools: Bash\n---\n"}
+    for most_chars in (30, 1_000):
+        files["~/.claude/settings.json"] = json.dumps({"skillListingMaxDescChars": most_chars})
+        prompt = prompt_of(make_repo(files), home, "claude")
+        assert prompt.awaiting_consent == ()
+        assert prompt.request.system.count('It\u2019s "long"') == 2
 
 
 def test_a_plugin_that_only_the_project_switches_on_needs_consent(make_repo, home):

@@ -21,7 +21,7 @@ from lsp_server.chat.store import make_folder
 from lsp_server.chat.transcript import Button, Card, CardSection, Row, TranscriptEntry
 from lsp_server.usage.report import SourceUsage
 
-# By scope, but for rules, which stand together whatever their scope.
+# By scope, but for rules and for settings that await consent, which stand together whatever their scope.
 _SECTION_TITLES = {
     "managed": "Managed",
     "user": "User",
@@ -29,6 +29,7 @@ _SECTION_TITLES = {
     "local": "Local",
     "plugin": "Plugins",
     "rule": "Rules",
+    "outside": "Outside the project",
 }
 _USAGE = "Say /memory, or add: manage, create user|project|local, add TOPIC: TEXT, forget TOPIC or allow FILE."
 
@@ -46,7 +47,7 @@ async def memory(chat: Chat, text: str) -> TranscriptEntry:
             return await asyncio.to_thread(_levels, subject, await subject.prompt())
         case "allow":
             if Path(rest) not in prompt.awaiting_consent:
-                raise TareError("No instruction file of that path waits for your consent.")
+                raise TareError("No file of that path waits for your consent.")
             chat.record(consent_record(Path(rest), agreed=True))
             return await asyncio.to_thread(_levels, subject, await subject.prompt())
         case "add":
@@ -74,6 +75,8 @@ def _levels(subject: Subject, prompt: Prompt) -> TranscriptEntry:
         if source.path and not source.path.is_relative_to(topics.memory_folder(prompt.project.root)):
             section = "rule" if source.kind == "rule" else source.scope
             rows.get(section, rows["project"]).append(_file_row(prompt, source))
+    with_a_row = {prompt.project.snapshot.real(source.path) for source in prompt.report.sources if source.path}
+    rows["outside"] = [_settings_row(prompt, path) for path in prompt.awaiting_consent if path not in with_a_row]
     for level, (path, obstacle) in missing_instruction_files(prompt.project, subject.agent).items():
         create = () if obstacle else (update("Create", subject.command("/memory", f"create {level}")),)
         rows[level].append(Row(prompt.project.name(path), obstacle, "no file", dimmed=True, actions=create))
@@ -105,6 +108,11 @@ def _file_row(prompt: Prompt, source: SourceUsage) -> Row:
         warning=source.cut_at_line is not None,
         actions=tuple(actions),
     )
+
+
+def _settings_row(prompt: Prompt, path: Path) -> Row:
+    detail = "What it declares is not sent without your consent."
+    return Row(prompt.project.name(path), detail, "not sent", str(path), dimmed=True, actions=(allow_button(path),))
 
 
 def _auto_memory_row(prompt: Prompt, first: Button) -> Row:
