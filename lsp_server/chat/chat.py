@@ -140,6 +140,8 @@ class Chat:
         self._prompt = prompt = await asyncio.to_thread(
             lambda: build_prompt(self.host.project(self.journal.folder), self.host.settings, history)
         )
+        if endpoint := prompt.setup.endpoint:
+            now.choices.models_at_opening.setdefault(endpoint.host, prompt.setup.connected_model)
         self._tell_state()
         return prompt
 

@@ -13,6 +13,8 @@ class ChatChoices:
     planning: bool = False
     models: dict[str, str] = field(default_factory=dict)  # by host: a model's name means nothing at another
     replaced_models: dict[str, str] = field(default_factory=dict)  # by host: the connected one, at that choice
+    # By host: the one that was connected when the chat was opened. Format 1 did not store what a choice replaced.
+    models_at_opening: dict[str, str] = field(default_factory=dict)
     switches: dict[str, bool] = field(default_factory=dict)  # whether it is on, by `ItemId` as text
     consents: dict[Path, bool] = field(default_factory=dict)  # whether a file from outside the project may be sent
     found_tools: set[str] = field(default_factory=set)  # MCP tools that are no longer deferred
@@ -25,9 +27,15 @@ class ChatChoices:
 
     def model_at(self, host: str, connected: str) -> str:
         """A model that is connected later wins over the chat's choice."""
-        if self.replaced_models.get(host, connected) != connected:
-            return connected
-        return self.models.get(host) or connected
+        replaced = self.replaced_models.get(host) or self.models_at_opening.get(host, connected)
+        return (self.models.get(host) or connected) if replaced == connected else connected
+
+    def model_records(self, host: str, connected: str) -> list[ChatRecord]:
+        """What a turn stores, so that Connect overrules a choice for good, and also after a restart."""
+        if not self.models.get(host) or self.replaced_models.get(host) == connected:
+            return []
+        in_use = self.model_at(host, connected)
+        return [model_record(host, "" if in_use == connected else in_use, replaces=connected)]
 
     def apply(self, record: ChatRecord) -> None:
         match record["type"]:

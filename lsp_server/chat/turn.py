@@ -11,7 +11,6 @@ from lsp_server.chat import cards
 from lsp_server.chat.calls import carry_out
 from lsp_server.chat.chat import Chat
 from lsp_server.chat.chat_history import message_record
-from lsp_server.chat.choices import model_record
 from lsp_server.chat.compacting import compact_chat
 from lsp_server.chat.consent import consented_prompt
 from lsp_server.chat.prompt import Prompt
@@ -53,20 +52,20 @@ class ChatTurn:
         if (tokens := await asyncio.to_thread(model.count, text)) >= model.window:
             raise TareError(f"The message is {tokens:,} tokens, and the window only {model.window:,}. It was not sent.")
         chat.show(line, message_record(Message("user", text)), *_title(chat, line.text))
-        await self._carry_on(endpoint)
+        await self._carry_on(endpoint, prompt.setup.connected_model)
 
     async def resume(self) -> None:
         """After a failure or a pause, with no new message."""
         self.has_begun = True
-        if (endpoint := (await prompt_in_served_window(self.chat)).setup.endpoint) is None:
+        setup = (await prompt_in_served_window(self.chat)).setup
+        if setup.endpoint is None:
             raise TareError("No model is connected.")
         self.chat.record({"type": "retry"})
-        await self._carry_on(endpoint)
+        await self._carry_on(setup.endpoint, setup.connected_model)
 
-    async def _carry_on(self, endpoint: Endpoint) -> None:
+    async def _carry_on(self, endpoint: Endpoint, connected_model: str) -> None:
         chat, self.has_begun = self.chat, True
-        if chat.history.choices.models.get(endpoint.host) not in (None, "", endpoint.model):
-            chat.record(model_record(endpoint.host, "", replaces=endpoint.model))  # Connect has overruled it for good
+        chat.record(*chat.history.choices.model_records(endpoint.host, connected_model))
         for _ in range(MOST_STEPS):
             if await self._step(endpoint):
                 break

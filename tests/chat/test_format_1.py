@@ -89,3 +89,20 @@ def test_two_windows_carry_it_on_with_every_choice(repo, chat_file, start, model
     assert chat_file.read_bytes().startswith(before.replace(b'"format": 1', b'"format": 2', 1))
     assert '"item": "skill:ship"' in chat_file.read_text()
     assert start(repo).resume("released")["entries"] == list(second.entries.values())
+
+
+@pytest.mark.parametrize("is_restarted", [False, True])
+def test_a_model_that_is_connected_later_wins_over_its_choice(repo, chat_file, start, model, is_restarted):
+    editor = start(repo)
+    assert editor.resume("released")["state"]["model"] == "gpt-4o"
+    if is_restarted:
+        editor.say("Before")
+        editor = start(repo, {"model": "gpt-4.1"})
+        editor.resume("released")
+    else:
+        editor.notify(
+            "workspace/didChangeConfiguration", {"settings": {"tare": {"chat": model.settings(model="gpt-4.1")}}}
+        )
+    editor.say("After")
+    assert model.requests[-1]["model"] == "gpt-4.1"
+    assert start(repo).resume("released")["state"]["model"] == "gpt-5.5"
