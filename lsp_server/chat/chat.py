@@ -1,36 +1,35 @@
-"""One open chat: its records, who may add to them, and what the client is told."""
+"""One open chat: its records, and its next request. Each record is stored before the client is told of it."""
 
 import asyncio
 import contextlib
 import copy
 from collections import deque
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from filelock import FileLock
 
 from lsp_server.base.cancelling import abandonable
 from lsp_server.base.errors import TareError
-from lsp_server.base.wording import markdown_text, plural
+from lsp_server.base.wording import markdown_text
 from lsp_server.chat import cards
-from lsp_server.chat.buttons import as_drawn, may_expire
 from lsp_server.chat.chat_history import ChatHistory, entry_record, message_record
 from lsp_server.chat.host import ChatHost
 from lsp_server.chat.locking import exclusively
 from lsp_server.chat.mcp import Connections
 from lsp_server.chat.prompt import Prompt, build_prompt
-from lsp_server.chat.protocol import DeltaNotice, EntryNotice, Transcript
+from lsp_server.chat.protocol import DeltaNotice, Transcript
 from lsp_server.chat.questions import Questions
+from lsp_server.chat.screen import Screen
 from lsp_server.chat.store import ChatRecord, Journal
-from lsp_server.chat.transcript import Button, ChatState, TranscriptEntry
+from lsp_server.chat.transcript import ChatState, TranscriptEntry
 from lsp_server.chat.unstored_secrets import UnstoredSecrets
 from lsp_server.chat.welcome import welcome
+from lsp_server.chat.work_queue import Work, WorkQueue
 from lsp_server.compaction.compact import Compaction
 from lsp_server.conversation.messages import Message, ToolResult
 
 INTERRUPTED = "The call was interrupted, and may or may not have had its effect."
-_TAKE_BACK = Button("Take back", "answer", "take-back")
 _ANOTHER_WINDOW = TranscriptEntry("waiting", "notice", "Waiting for this chat's reply in another window.")
 
 
@@ -38,27 +37,23 @@ class Chat:
     def __init__(self, host: ChatHost, journal: Journal) -> None:
         self.host, self.journal, self.id = host, journal, journal.path.stem
         self.history, self.connections = ChatHistory(), Connections()
-        self.secrets, self.questions = UnstoredSecrets(), Questions(host, self.id, self.show_passing)
+        self.screen, self._queue = Screen(host, self.id, self.history), WorkQueue(self.show)
+        self.secrets, self.questions = UnstoredSecrets(), Questions(host, self.id, self.screen.draw_passing)
         self.following: asyncio.Task[None] | None = None
         self.previewed: tuple[object, Compaction] | None = None  # so that applying it gives what the user saw
         self._prompt: Prompt | None = None
-        self._stale = True  # the meter is
-        self._behind = False  # the client has not seen what another window added
-        self._queue = asyncio.Lock()
-        self._work: asyncio.Task[None] | None = None
-        self._passing: dict[str, TranscriptEntry] = {}  # shown in place of what is stored
-        self._queued: dict[str, TranscriptEntry] = {}  # typed during a turn
-        self._expiring: dict[str, TranscriptEntry] = {}  # as they were drawn, with buttons that may go
+        self._is_meter_stale = True
+        self._is_client_behind = False  # it has not seen what another window added
         self._activities: list[str] = []
 
     @property
     def busy(self) -> bool:
-        return self._work is not None
+        return self._queue.is_running
 
     @property
     def unsaved(self) -> TranscriptEntry | None:
         """Says why, once the disk has refused a record."""
-        return self._passing.get("unsaved")
+        return self.screen.passing.get("unsaved")
 
     def catch_up(self, own: Iterable[tuple[ChatRecord, ChatRecord]] = ()) -> None:
         """`own` are the records that this window has just added: each as stored, and with its secrets."""
@@ -68,18 +63,18 @@ class Chat:
                 self.history.apply(waiting.popleft()[1])
                 continue
             self.history.apply(record)
-            self._behind |= "format" not in record
+            self._is_client_behind |= "format" not in record
             if record.get("role") == "user":  # format 1 stored a message as typed, and a reply may yet echo it
                 self.secrets.learn(str(record.get("text")))
 
     def record(self, *records: ChatRecord) -> None:
-        """Stored before anyone is told of it. If the disk refuses, the chat goes on in memory and says so."""
-        self._stale |= any(record["type"] not in ("entry", "size") for record in records)
+        """If the disk refuses, the chat goes on in memory and says so."""
+        self._store_masked(records)
+        self.screen.drop_expired_buttons()
+
+    def _store_masked(self, records: Sequence[ChatRecord]) -> None:
+        self._is_meter_stale |= any(record["type"] not in ("entry", "size") for record in records)
         self._store([(self.secrets.storable(record), record) for record in records])
-        for drawn in list(self._expiring.values()):
-            stored = self.history.entries.get(drawn.id)
-            if stored and drawn.id not in self._passing and as_drawn(stored, self.history) != drawn:
-                self._draw(stored)
 
     def _store(self, own: list[tuple[ChatRecord, ChatRecord]]) -> None:
         try:
@@ -90,28 +85,14 @@ class Chat:
                 self.history.apply(record)
             if not self.unsaved:
                 cause = f"This chat is not being saved in {self.journal.path.parent}: {error.strerror}."
-                self.show_passing(TranscriptEntry("unsaved", "error", markdown_text(cause), "failed"))
+                self.screen.draw_passing(TranscriptEntry("unsaved", "error", markdown_text(cause), "failed"))
 
     def show(self, entry: TranscriptEntry, *records: ChatRecord) -> TranscriptEntry:
         """`records` are stored in the same write, so a crash keeps both or neither."""
-        self._expiring.pop(entry.id, None)
-        self.record(*records, entry_record(entry))
-        self._passing.pop(entry.id, None)
-        self._draw(entry)
+        self._store_masked((*records, entry_record(entry)))
+        self.screen.draw(entry)
+        self.screen.drop_expired_buttons()
         return entry
-
-    def show_passing(self, entry: TranscriptEntry) -> None:
-        self._passing[entry.id] = entry
-        self._draw(entry)
-
-    def _draw(self, entry: TranscriptEntry) -> None:
-        self.host.notify("tare/chat/entry", EntryNotice(self.id, self._drawn(entry)))
-
-    def _drawn(self, entry: TranscriptEntry) -> TranscriptEntry:
-        drawn = self._expiring[entry.id] = as_drawn(entry, self.history)
-        if not may_expire(drawn):
-            del self._expiring[entry.id]
-        return drawn
 
     @contextlib.contextmanager
     def waiting_for(self, activity: str) -> Iterator[None]:
@@ -136,7 +117,7 @@ class Chat:
         """The next request, from the files as they are now. The meter follows it."""
         now = self.history
         history = replace(now, sent=[*now.sent], read=[*now.read], choices=copy.deepcopy(now.choices))
-        self._stale = False
+        self._is_meter_stale = False
         self._prompt = prompt = await asyncio.to_thread(
             lambda: build_prompt(self.host.project(self.journal.folder), self.host.settings, history)
         )
@@ -146,19 +127,15 @@ class Chat:
         return prompt
 
     async def update_meter(self) -> None:
-        if self._prompt and not self._stale:
+        if self._prompt and not self._is_meter_stale:
             self._tell_state()
         else:
             with contextlib.suppress(TareError, OSError):  # the next message or command says what is wrong
                 await self.prompt()
 
     async def transcript(self) -> Transcript:
-        prompt, self._behind = await self.prompt(), False
-        entries = {entry_id: self.history.entry(entry_id) for entry_id in self.history.entries} | self._passing
-        if self.history.damaged:
-            words = f"{plural(self.history.damaged, 'damaged line')} of this chat's file could not be read."
-            entries["damaged"] = TranscriptEntry("damaged", "notice", words)
-        return Transcript(self._state(prompt), tuple(map(self._drawn, entries.values())), *welcome(prompt))
+        prompt, self._is_client_behind = await self.prompt(), False
+        return Transcript(self._state(prompt), self.screen.entries(), *welcome(prompt))
 
     async def redraw(self) -> None:
         self.host.notify("tare/chat/transcript", await self.transcript())
@@ -173,24 +150,19 @@ class Chat:
         )
 
     def answer(self, entry_id: str, choice: str) -> None:
-        if line := self._queued.pop(entry_id, None):
-            self.show(cards.not_sent(line))
-        else:
+        if not self._queue.take_back(entry_id):
             self.questions.answer(entry_id, choice)
 
-    async def work(self, run: Callable[[], Coroutine[Any, Any, None]], line: TranscriptEntry | None = None) -> bool:
-        """Runs what changes the conversation, one at a time across all windows. False if it was stopped.
-
-        `line` is what asked for it. While that has to wait, it is shown and can be taken back.
-        """
+    async def work(self, run: Work, line: TranscriptEntry | None = None) -> bool:
+        """Runs what changes the conversation, one at a time across all windows. False if it was stopped."""
 
         async def locked() -> None:
             self._tell_state()
-            async with exclusively(self.journal, lambda: self.show_passing(_ANOTHER_WINDOW)) as waited:
-                self._passing.pop(_ANOTHER_WINDOW.id, None)
+            async with exclusively(self.journal, lambda: self.screen.draw_passing(_ANOTHER_WINDOW)) as waited:
+                self.screen.passing.pop(_ANOTHER_WINDOW.id, None)
                 self.catch_up()
                 self.settle()
-                if self._behind or waited:
+                if self._is_client_behind or waited:
                     await self.redraw()
                 try:
                     with abandonable():
@@ -198,44 +170,24 @@ class Chat:
                 finally:
                     self.settle()
 
-        queued = line if self._queue.locked() else None
-        if queued:
-            self._queued[queued.id] = self.show(replace(queued, status="queued", actions=(_TAKE_BACK,)))
-        async with self._queue:
-            if queued and not self._queued.pop(queued.id, None):
-                return False
-            self._work = work = asyncio.create_task(locked())
-            try:
-                await asyncio.wait([work])
-            finally:
-                self._cancel_work()  # if the request itself was cancelled
-                await asyncio.wait([work])
-                self._work = None
-                if line and work.cancelled() and self._is_unsent(line):
-                    self.show(cards.not_sent(line))
-                await self.update_meter()
-        if not work.cancelled():
-            work.result()  # raises what it raised
-        return not work.cancelled()
+        async def on_end(was_stopped: bool) -> None:
+            if line and was_stopped and self._is_unsent(line):
+                self.show(cards.not_sent(line))
+            await self.update_meter()
+
+        return await self._queue.run(locked, line, on_end)
 
     def _is_unsent(self, line: TranscriptEntry) -> bool:
         shown = self.history.entries.get(line.id)
         return shown.status == "queued" if shown else not line.text.startswith("/")
 
     def stop(self) -> None:
-        """What was typed meanwhile is not sent either."""
-        for entry_id in list(self._queued):
-            self.answer(entry_id, _TAKE_BACK.value)
-        self._cancel_work()
-
-    def _cancel_work(self) -> None:
-        if self._work and not self._work.cancelling():
-            self._work.cancel()
+        self._queue.stop()
 
     def recover(self) -> None:
         """After a crash. If the lock is held, what looks unfinished is still running in another window."""
         self.catch_up()
-        if not self.busy and not self._queued and self.journal.path.exists():
+        if self._queue.is_empty and self.journal.path.exists():
             with contextlib.suppress(OSError), FileLock(self.journal.lock_path, blocking=False):
                 self.catch_up()
                 self.settle()
@@ -245,7 +197,7 @@ class Chat:
     async def close(self) -> None:
         self.stop()
         await self.stop_following()
-        async with self._queue:
+        async with self._queue.lock:
             await self.connections.close()
 
     async def stop_following(self) -> None:

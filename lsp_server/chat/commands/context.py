@@ -81,7 +81,8 @@ async def _follow(chat: Chat, entry: TranscriptEntry, path: Path, agent: str | N
             with contextlib.suppress(OSError, TareError):  # the agent may be in the middle of replacing its file
                 if (now := last_changed(path)) != seen:
                     entry, seen = replace(await asyncio.to_thread(measured), id=entry.id), now
-                    chat.show_passing(replace(entry, card=entry.card and replace(entry.card, live=True), actions=stop))
+                    live = entry.card and replace(entry.card, live=True)
+                    chat.screen.draw_passing(replace(entry, card=live, actions=stop))
             await asyncio.sleep(_FOLLOW_SECONDS)
     finally:
         chat.show(entry)
