@@ -27,6 +27,8 @@ async def keep_published(server: TareServer) -> None:
             while server.changed.is_set():
                 server.changed.clear()
                 await asyncio.sleep(_PAUSE_SECONDS)
+                if server.drawing:
+                    await asyncio.wait(server.drawing)
             view = server.view()
             try:
                 found, faults = await _showing_progress(server, asyncio.create_task(asyncio.to_thread(analyse, view)))

@@ -97,6 +97,7 @@ class TareServer(LanguageServer):
         self.editor_settings: dict[str, Any] = {}
         self.folders_have_changed = False
         self._redrawing: set[str] = set()  # those of _REDRAWN that the editor has yet to ask for after an edit
+        self.drawing: set[asyncio.Task[Any]] = set()  # those of _REDRAWN that are being answered
         self.changed = asyncio.Event()
         self.on_refresh: list[Callable[[], None]] = []
 
@@ -179,6 +180,9 @@ class TareServer(LanguageServer):
                 return None
             follows_edit = method in self._redrawing
             self._redrawing.discard(method)
+            if method in _REDRAWN and (task := asyncio.current_task()):
+                self.drawing.add(task)
+                task.add_done_callback(self.drawing.discard)
             with abandonable():
                 view = self.view() if follows_edit else await self.current_view(quick=True)
                 return await asyncio.to_thread(lambda: compute(view.document(uri, path), params))

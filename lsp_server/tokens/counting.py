@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import threading
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextvars import ContextVar
@@ -53,6 +54,7 @@ class RecentCounts:
 # A million tokens of conversation are some 5,000 to 30,000 chunks. Whole texts are kept apart, since
 # every edit makes a new one.
 _chunks, _texts = RecentCounts(80_000), RecentCounts(8_000)
+_counting_ahead = threading.Lock()
 _kept: ContextVar[CountCache | None] = ContextVar("kept", default=None)
 
 
@@ -79,10 +81,12 @@ def count_ahead(texts: Iterable[str]) -> None:
     """Changes no count. Before many texts are counted, this saves a search of the vocabulary for each."""
     if vocabulary.is_loaded():
         return
-    if new := [chunk for text in texts for chunk in _chunks_of(text) if chunk and not _is_known(chunk)]:
-        encoding = _encoding_for(new)
-        for chunk in new:
-            _chunks.get(chunk, lambda chunk: _count_chunk(chunk, encoding))
+    wanted = [chunk for text in texts for chunk in _chunks_of(text) if chunk]
+    with _counting_ahead:  # another thread may be at the same texts
+        if new := [chunk for chunk in wanted if not _is_known(chunk)]:
+            encoding = _encoding_for(new)
+            for chunk in new:
+                _chunks.get(chunk, lambda chunk: _count_chunk(chunk, encoding))
 
 
 def is_surely_within(texts: Iterable[str], limit: int, tokenizer: str) -> bool:

@@ -37,7 +37,7 @@ _LONGEST_TOKEN = 128  # bytes
 
 # Work, in steps of about 0.1 µs. Loading the whole vocabulary takes three million.
 _STEPS_OF_A_SEARCH, _MOST_STEPS = 70_000, 900_000
-_steps_left = _MOST_STEPS
+
 _loading = threading.Lock()
 
 
@@ -52,22 +52,9 @@ def is_loaded() -> bool:
 
 
 def encoding_for(texts: Iterable[str]) -> "tiktoken.Encoding":
-    """Right for these texts, and quick to load: it has only the tokens that occur in them.
-
-    A process that has much to count gets the whole vocabulary, once such searches have cost a third of loading it.
-    """
-    global _steps_left
-    if is_loaded():
-        return encoding()
-    words: set[bytes] = set()
-    _steps_left -= _STEPS_OF_A_SEARCH
-    for text in texts:
-        new = _words_of(text) - words
-        words |= new
-        _steps_left -= len(text) + sum(len(word) * min(len(word), _LONGEST_TOKEN) for word in new) // 2
-        if _steps_left < 0:
-            return encoding()
-    return _encoding_of(words)
+    """Right for these texts, and quick to load: it may have only the tokens that occur in them."""
+    partial = None if is_loaded() else _searches().encoding_for(texts)
+    return partial or encoding()
 
 
 @functools.cache
@@ -81,18 +68,38 @@ def claude_weights() -> "array.array[int]":
     return weights
 
 
-def _words_of(text: str) -> set[bytes]:
-    mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # as tiktoken does
-    return set(_BETWEEN_WORDS.split(mended.encode()))
+class Searches:
+    """Finds the tokens that occur in texts, until that has cost a third of what loading them all does."""
+
+    def __init__(self) -> None:
+        self._steps_left = _MOST_STEPS
+        self._last: tuple[set[bytes], tiktoken.Encoding] | None = None  # with all that was searched for
+
+    def encoding_for(self, texts: Iterable[str]) -> "tiktoken.Encoding | None":
+        words: set[bytes] = set()
+        for text in texts:
+            mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # as tiktoken does
+            new = set(_BETWEEN_WORDS.split(mended.encode())) - words
+            self._steps_left -= len(text) + sum(len(word) * min(len(word), _LONGEST_TOKEN) for word in new) // 2
+            if self._steps_left < 0:
+                return None
+            words |= new
+        endings = {word[start : start + _LONGEST_TOKEN] for word in words for start in range(len(word))}
+        parts = {ending[:length] for ending in endings for length in range(1, len(ending) + 1)}
+        last = self._last
+        if last is None or not parts <= last[0]:
+            self._steps_left -= _STEPS_OF_A_SEARCH
+            last = self._last = parts, _encoding_of(parts)
+        return last[1]
 
 
-def _encoding_of(words: Iterable[bytes]) -> "tiktoken.Encoding":
-    endings = {word[start : start + _LONGEST_TOKEN] for word in words for start in range(len(word))}
-    parts = {ending[:length] for ending in endings for length in range(1, len(ending) + 1)}
-    parts.add(_SEPARATOR)  # tiktoken needs at least one token
+_searches = functools.cache(Searches)
+
+
+def _encoding_of(parts: set[bytes]) -> "tiktoken.Encoding":
     tokens = _tokens()
     ranks = itertools.compress(range(SIZE), map(parts.__contains__, tokens))
-    return _encoding({tokens[rank]: rank for rank in ranks})
+    return _encoding({tokens[rank]: rank for rank in (0, *ranks)})  # tiktoken needs at least one
 
 
 @functools.cache
@@ -100,7 +107,9 @@ def _load() -> "tiktoken.Encoding":
     ranks = dict(zip(_tokens(), itertools.count()))
     loaded = _encoding(ranks)
     _tokens.cache_clear()
+    _searches.cache_clear()
     ranks.clear()  # tiktoken has its own copy and keeps this one, of 35 MB, only for pickling
+    vars(loaded)["itself"] = loaded  # a cycle is not freed at the exit, where that would take 50 ms
     return loaded
 
 

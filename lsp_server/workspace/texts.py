@@ -1,6 +1,7 @@
 """A file's text, and why it cannot be read cleanly."""
 
 import codecs
+import functools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,11 +46,12 @@ def unreadable(kind: FileKind) -> File:
     return File(fault=_FAULTS.get(kind, ""))
 
 
+@functools.lru_cache(maxsize=8)  # every loader asks, on every keystroke
 def with_text(file: File, text: str, most_bytes: int) -> File:
     """As `file` would be read once `text` is saved in it."""
     if text == file.text:
         return file
-    # Only a text that can be near a limit is measured: this runs on every keystroke.
+    # Only a text that can be near a limit is measured.
     size = len(text.encode()) if 4 * len(text) > most_bytes else 0
     lines = text.count("\n") if len(text) > limits.TEXT_LINES else 0
     return _too_large(size, lines, most_bytes) or _decoded(text, file.bom)

@@ -46,7 +46,17 @@ def test_the_chunks_have_the_tokens_of_the_whole(atoms, seed):
 @given(st.lists(st.sampled_from([*ATOMS, "\ud800", "\ud83d\ude00", " " * 130, "=" * 130, " the"]) | st.text()))
 def test_the_tokens_that_occur_in_a_text_are_enough_to_encode_it(atoms):
     text = "".join(atoms)
-    assert vocabulary._encoding_of(vocabulary._words_of(text)).encode_ordinary(text) == encode(text)
+    searches = vocabulary.Searches()
+    for part in (text, text[1:-1], text[::-1]):  # the first search serves the second too
+        assert searches.encoding_for([part]).encode_ordinary(part) == encode(part)
+
+
+def test_searching_ends_where_the_whole_vocabulary_would_be_quicker():
+    searches = vocabulary.Searches()
+    found = [searches.encoding_for([f"word{number}"]) is not None for number in range(20)]
+    assert found == sorted(found, reverse=True)
+    assert 5 < sum(found) < 20
+    assert vocabulary.Searches().encoding_for(["规则" * 5_000]) is None
 
 
 def test_no_token_is_longer_than_is_looked_for_or_lies_across_two_words():
