@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import pyjson5
-
 from lsp_server.base.errors import TareError
+from lsp_server.workspace import lax_json
 
 Purpose = Literal["install", "run", "build", "test", "lint", "check-types", "format", "check"]
 # What a command is for, with the names that scripts and targets usually have, best first.
@@ -60,8 +59,8 @@ class ManifestFolder:
         """A TOML or JSON manifest; empty if there is none."""
         text = self.text(name)
         try:
-            value = (tomllib.loads if str(name).endswith(".toml") else pyjson5.decode)(text) if text.strip() else {}
-        except (tomllib.TOMLDecodeError, pyjson5.Json5Exception, RecursionError) as error:
+            value = (tomllib.loads if str(name).endswith(".toml") else lax_json.decode)(text) if text.strip() else {}
+        except (ValueError, RecursionError) as error:
             cause = f": {error}" if isinstance(error, tomllib.TOMLDecodeError) else " as JSON"
             raise TareError(f"{name} cannot be parsed{cause}. Repair it, then try again.") from None
         return value if isinstance(value, dict) else {}

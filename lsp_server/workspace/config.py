@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from lsp_server.base import limits
 from lsp_server.markdown.spans import Lines
+from lsp_server.workspace import lax_json
 from lsp_server.workspace.snapshot import Snapshot
 
 
@@ -96,15 +97,11 @@ def parse_json(text: str) -> Config:
     try:
         data, lax_at = json.loads(text), None
     except (ValueError, RecursionError) as strict_error:
-        import pyjson5
-
+        if not lax_json.without_comments(text).strip():
+            return Config({})
         lax_at = getattr(strict_error, "pos", 0)
         try:
-            data = pyjson5.decode(text, maxdepth=100)
-        except pyjson5.Json5Exception as error:
-            near = re.search(r"near (\d+)", str(error.message))
-            at = min(max(int(near[1]) - 1, 0), len(text.rstrip())) if near else 0
-            return (
-                Config({}) if str(error.message).startswith("No JSON data") else Config({}, "it is not valid JSON", at)
-            )
+            data = lax_json.decode(text)
+        except (ValueError, RecursionError) as error:
+            return Config({}, "it is not valid JSON", min(getattr(error, "pos", 0), len(text.rstrip())))
     return Config(data, lax_at=lax_at) if isinstance(data, dict) else Config({}, "it does not hold a JSON object")

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from lsp_server.workspace import lax_json
+
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _TOKEN = re.compile(rf"""({_COMMENT})|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[\[\]{{}}:,]|[^\s\[\]{{}}:,/]+""", re.S)
 _REST_OF_LINE = re.compile(rf"(?:[ \t]*(?:{_COMMENT}))*+[ \t]*(?=\r?\n)", re.S)
@@ -153,6 +155,4 @@ def _key(token: str) -> str:
         return token
     if "\\" not in token:
         return token[1:-1]
-    import pyjson5
-
-    return str(pyjson5.decode(token))
+    return str(lax_json.decode(token))

@@ -4,7 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
-import pyjson5
+import json5
 import pytest
 
 from lsp_server.base.errors import TareError
@@ -130,7 +130,7 @@ def leaves(data, above=()):
             yield (*above, key), value
 
 
-FORMATS = [(JSON, some_json, pyjson5.decode), (TOML, some_toml, tomllib.loads)]
+FORMATS = [(JSON, some_json, json5.loads), (TOML, some_toml, tomllib.loads)]
 
 
 @pytest.mark.parametrize(("path", "some_text", "parse"), FORMATS)

@@ -18,13 +18,13 @@ from lsp_server.base import limits
 from lsp_server.markdown.front_matter import meaning
 from lsp_server.markdown.spans import line_span
 from lsp_server.workspace.config import read_config
+from lsp_server.workspace.lax_json import without_comments
 
 Shape: TypeAlias = "type | Text | Rule | list[Shape] | Mapping[str, Shape] | frozenset[str] | tuple[Shape, ...] | None"
 
 NO_START = "Correct it: until then the agent does not start"
 
 _TYPES: dict[object, str] = {str: "text", bool: "true or false", int: "a whole number", float: "a number"}
-_TEXT_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +153,7 @@ def _wanted(shape: Shape) -> str:
 def _slip(text: str) -> int | None:
     """Where JSON goes wrong once its comments are blanked."""
     try:
-        json.loads(_TEXT_OR_COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text))
+        json.loads(without_comments(text))
     except json.JSONDecodeError as error:
         return len(text[: error.pos].rstrip()) - 1
     return None
