@@ -34,6 +34,10 @@ class Model:
         """This model's count for English text that was measured in o200k_base and that Tare does not hold."""
         return round(tokens * _PER_O200K_TOKEN.get(self.tokenizer, 1))
 
+    def to_o200k(self, tokens: int) -> int:
+        """The figure that `from_o200k` turns back into `tokens`, to within one."""
+        return round(tokens / _PER_O200K_TOKEN.get(self.tokenizer, 1))
+
 
 def find_model(name: str | None, *, window: int | None = None, tokenizer: str | None = None) -> Model:
     """`window` and `tokenizer` (a Hugging Face tokenizer that the user named) win over what the name implies."""

@@ -10,7 +10,7 @@ from lsp_server.conversation.cost import FRAME_TOKENS, total_cost
 from lsp_server.project.witnessed.conversation import as_it_began
 from lsp_server.sessions.first_request.reading import read_witness
 from lsp_server.sessions.reading import Session
-from lsp_server.sessions.sizes import in_o200k, size_of
+from lsp_server.sessions.sizes import size_of
 from lsp_server.sessions.witness import Witness
 from lsp_server.tokens.models import Model
 from lsp_server.usage.fixed import fixed_cost
@@ -27,7 +27,7 @@ def with_opening(loadout: Loadout, saved: Session, *, folder_is_missing: bool) -
     loadout = replace(loadout, sources=tuple(source for source in loadout.sources if not source.size_unknown))
     if size < _total(loadout) and saved.version != loadout.agent.version:
         loadout = _without_declared(loadout, witness)
-    if (rest := in_o200k(size - _total(loadout), loadout.model)) <= 0:
+    if (rest := loadout.model.to_o200k(size - _total(loadout))) <= 0:
         return loadout, []
     source = Source(None, None, "prompt", "builtin", "loaded", name="the rest of the first request", unseen_tokens=rest)
     note = (

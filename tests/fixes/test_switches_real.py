@@ -73,6 +73,4 @@ def check(repo, agent, names_by_reach, measuring):
     print(*(f"{agent} {case}: promised {promised[case]}, shrank by {shrank[case]}" for case in cases), sep="\n")
     assert min(shrank.values()) > 0
     for (name, reach), tokens in shrank.items():
-        # Glob and Grep take the place of Bash. What is left is a small difference of two estimates of 1,500 tokens.
-        slack = 150 if (agent, name) == ("claude", "tool:Bash") else 0
-        assert promised[name, reach] == pytest.approx(tokens, rel=0.1, abs=slack), name
+        assert promised[name, reach] == pytest.approx(tokens, rel=0.1), name

@@ -12,7 +12,6 @@ from lsp_server.agents.mechanisms.hooks import hook_name
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import CATEGORIES
 from lsp_server.markdown.spans import line_number
-from lsp_server.tokens.models import find_model
 from lsp_server.workspace.disk import Disk
 from lsp_server.workspace.snapshot import Snapshot
 from tests.support.core import skill
@@ -207,20 +206,20 @@ def test_the_window_follows_the_model_and_the_settings(claude, model, settings, 
 @pytest.mark.parametrize(
     ("settings", "on_opus", "on_older_sonnet"),
     [
-        ({}, 11_155, 19_176),
-        ({"outputStyle": "o"}, 11_542, 18_912),
-        ({"outputStyle": "k"}, 11_542, 19_583),
-        ({"outputStyle": "Learning"}, 12_154, 20_195),
-        ({"agent": "l"}, 9_882, 13_566),
-        ({"agent": "t"}, 7_265, 8_072),
-        (deny("Bash", "Agent"), 9_506, 14_431),
-        (deny("Skill", "ToolSearch"), 20_346, 30_768),
-        (deny("Web*", "NotebookEdit", "Agent(Plan)", "Bash(rm *)"), 11_075, 19_096),
+        ({}, 16_815, 20_972),
+        ({"outputStyle": "o"}, 17_308, 20_652),
+        ({"outputStyle": "k"}, 17_308, 21_388),
+        ({"outputStyle": "Learning"}, 18_394, 22_106),
+        ({"agent": "l"}, 14_853, 14_844),
+        ({"agent": "t"}, 10_718, 8_852),
+        (deny("Bash", "Agent"), 14_410, 15_840),
+        (deny("Skill", "ToolSearch"), 30_871, 34_083),
+        (deny("Web*", "NotebookEdit", "Agent(Plan)", "Bash(rm *)"), 16_661, 20_879),
         (
             {"disableBundledSkills": True, "disableWorkflows": True, "includeGitInstructions": False}
             | {"autoMemoryEnabled": False, "language": "French"},
-            7_520,
-            11_999,
+            11_339,
+            13_145,
         ),
     ],
 )
@@ -232,11 +231,13 @@ def test_the_total_is_that_of_the_real_request(claude, settings, on_opus, on_old
         ".claude/output-styles/o.md": skill("o") + body,
         ".claude/output-styles/k.md": skill("k", more="keep-coding-instructions: true\n") + body,
     }
-    o200k = find_model("gpt-4o")
     for model, real in ((None, on_opus), ("claude-sonnet-4-5", on_older_sonnet)):
         loadout = claude(files | {SETTINGS: settings}, model)
-        added = sum(s.tokens(o200k) + s.wrapper(o200k) for s in loadout.walk() if s.category in CATEGORIES)
-        assert loadout.profile.system_prompt + loadout.profile.system_tools + added == pytest.approx(real, rel=0.015)
+        added = sum(
+            s.tokens(loadout.model) + s.wrapper(loadout.model) for s in loadout.walk() if s.category in CATEGORIES
+        )
+        built_in = loadout.model.from_o200k(loadout.profile.system_prompt + loadout.profile.system_tools)
+        assert built_in + added == pytest.approx(real, rel=0.015)
 
 
 @pytest.mark.parametrize(

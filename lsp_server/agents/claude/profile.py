@@ -7,11 +7,12 @@ from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.claude import sizes, tools
 from lsp_server.agents.claude.agents import main_agent
 from lsp_server.agents.claude.memory import remembers
-from lsp_server.agents.claude.models import chosen_model, compacts, working_window
+from lsp_server.agents.claude.models import ChosenModel, chosen_model, compacts, working_window
 from lsp_server.agents.claude.preamble import agent_body, chosen_style
 from lsp_server.agents.claude.settings import Settings, read_settings
 from lsp_server.agents.claude.tools import ToolRules
 from lsp_server.agents.mechanisms.plugins import enabled_keys
+from lsp_server.tokens.models import find_model
 from lsp_server.workspace.config import table
 
 
@@ -46,12 +47,12 @@ def profile(start: AgentContext) -> Profile:
             prompt -= sizes.GIT_STATUS
     deferred = names & sizes.DEFERRED_TOOLS if tools.defers(settings, rules) else set()
     prompt += _deferred_names(deferred, wording) - _deferred_names(default & sizes.DEFERRED_TOOLS, wording)
-    prompt += _reminders_change(settings, rules, wording)
+    prompt += _reminders_change(settings, rules, wording, model)
     if start.main_tree != start.root:
         prompt += sizes.WORKTREE
     if style:
         prompt += 2 * wording.reminder
-    tokens = _tool_sizes(settings, rules, wording)
+    tokens = _tool_sizes(settings, rules, wording, model)
     return replace(
         unsized,
         system_prompt=prompt,
@@ -64,14 +65,14 @@ def _deferred_names(names: set[str], wording: sizes.Wording) -> int:
     return sizes.DEFERRED_HEADING + wording.reminder + sizes.DEFERRED_NAME * len(names) if names else 0
 
 
-def _reminders_change(settings: Settings, rules: ToolRules, wording: sizes.Wording) -> int:
+def _reminders_change(settings: Settings, rules: ToolRules, wording: sizes.Wording, model: ChosenModel) -> int:
     change = sum(sizes.AGENTS[name] for name in tools.own_agents(settings, rules)) - sum(sizes.AGENTS.values())
     if not rules.has("Agent"):
-        change -= sizes.AGENTS_HEADING + wording.reminder
+        change -= sizes.AGENTS_HEADING + wording.reminder + wording.on_agents
     if not tools.lists_skills(settings, rules):
         change -= sizes.SKILLS_HEADING + wording.reminder
     if not (rules.has("Bash") and _has_git_instructions(settings) and _signs_commits(settings)):
-        change -= sizes.ATTRIBUTION
+        change -= _in_o200k(sizes.ATTRIBUTION, model)
     if settings.get("language"):
         change += sizes.LANGUAGE
     if settings.get("permissions", "defaultMode") == "plan":
@@ -79,8 +80,8 @@ def _reminders_change(settings: Settings, rules: ToolRules, wording: sizes.Wordi
     return change
 
 
-def _tool_sizes(settings: Settings, rules: ToolRules, wording: sizes.Wording) -> dict[str, int]:
-    tokens = dict(wording.tools)
+def _tool_sizes(settings: Settings, rules: ToolRules, wording: sizes.Wording, model: ChosenModel) -> dict[str, int]:
+    tokens = {name: _in_o200k(size, model) for name, size in wording.tools.items()}
     if not rules.has("Skill") or "workflow-authoring" not in tools.own_skills(settings):
         tokens["Workflow"] += sizes.WORKFLOW_GUIDE
     if not _has_git_instructions(settings):
@@ -89,6 +90,11 @@ def _tool_sizes(settings: Settings, rules: ToolRules, wording: sizes.Wording) ->
         for name, saved in sizes.BACKGROUND_TASKS.items():
             tokens[name] -= saved
     return tokens
+
+
+def _in_o200k(size: sizes.ClaudeTokens, model: ChosenModel) -> int:
+    old, new = size
+    return find_model(model.family, window=1).to_o200k(new if model.is_recent else old)
 
 
 def _has_git_instructions(settings: Settings) -> bool:

@@ -3,32 +3,41 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+# In Claude's own tokens instead: up to 4.6, and from 4.7. A switch can put some tools in the place of others, and the
+# difference is then smaller than the error of a conversion from o200k_base.
+ClaudeTokens = tuple[int, int]
+
 
 class Wording(NamedTuple):
     """Newer models get a shorter prompt and shorter tools."""
 
-    tools: Mapping[str, int]
+    tools: Mapping[str, ClaudeTokens]
     frame: int  # of the prompt and reminders, what a custom agent's body does not replace
     memory: int  # the section on auto-memory
     coding: int  # the section that an output style drops
     reminder: int  # the tags around a reminder
     git_in_bash: int
+    on_agents: int = 0  # what else the prompt says while the Agent tool is on
 
 
 _SHORT_TOOLS = {
-    "Agent": 1_167, "Bash": 943, "Edit": 214, "ListAgents": 438, "Read": 496, "ReportFindings": 552,
-    "ScheduleWakeup": 1_073, "Skill": 398, "ToolSearch": 328, "Workflow": 1_333, "Write": 142,
-    "DeferredToolPlaceholder": 36, "Glob": 160, "Grep": 808,
-    "CronCreate": 1_253, "CronDelete": 97, "CronList": 64, "EnterWorktree": 932, "ExitWorktree": 698, "Monitor": 1_888,
-    "NotebookEdit": 392, "SendMessage": 1_443, "TaskStop": 176, "WebFetch": 248, "WebSearch": 183, "LSP": 510,
-    "TaskCreate": 603, "TaskGet": 243, "TaskList": 280, "TaskUpdate": 858,
+    "Agent": (1_278, 1_724), "Bash": (1_023, 1_405), "Edit": (247, 330), "ListAgents": (466, 620), "Read": (548, 709),
+    "ReportFindings": (628, 867), "ScheduleWakeup": (1_200, 1_696), "Skill": (434, 605), "ToolSearch": (366, 511),
+    "Workflow": (1_475, 2_034), "Write": (162, 218), "DeferredToolPlaceholder": (43, 67), "Glob": (178, 266),
+    "Grep": (917, 1_290), "CronCreate": (1_400, 1_864), "CronDelete": (123, 169), "CronList": (82, 111),
+    "EnterWorktree": (1_031, 1_378), "ExitWorktree": (782, 1_035), "LSP": (579, 800), "Monitor": (2_096, 2_888),
+    "NotebookEdit": (442, 598), "SendMessage": (1_566, 2_112), "TaskCreate": (682, 966), "TaskGet": (276, 374),
+    "TaskList": (307, 428), "TaskStop": (207, 281), "TaskUpdate": (989, 1_365), "WebFetch": (275, 385),
+    "WebSearch": (216, 291),
 }  # fmt: skip
 _LONG_TOOLS = {
-    "Agent": 2_314, "Bash": 2_906, "Edit": 367, "Read": 690, "Write": 226, "Glob": 216, "Grep": 903,
-    "WebFetch": 503, "WebSearch": 411,
+    "Agent": (2_528, 3_462), "Bash": (3_157, 4_381), "Edit": (416, 561), "Read": (742, 975), "Write": (258, 346),
+    "Glob": (239, 346), "Grep": (1_027, 1_459), "WebFetch": (560, 789), "WebSearch": (470, 646),
 }  # fmt: skip
 SHORT = Wording(_SHORT_TOOLS, frame=843, memory=464, coding=0, reminder=0, git_in_bash=217)
-LONG = Wording(_SHORT_TOOLS | _LONG_TOOLS, frame=986, memory=2_708, coding=671, reminder=10, git_in_bash=1_527)
+LONG = Wording(
+    _SHORT_TOOLS | _LONG_TOOLS, frame=986, memory=2_708, coding=671, reminder=10, git_in_bash=1_527, on_agents=131
+)
 
 # The prompt with its reminders, without the skill listing.
 PROMPTS = {
@@ -60,7 +69,8 @@ BACKGROUND_TASKS = {"Agent": 146, "Bash": 186}
 # Parts of the prompt.
 DEFERRED_HEADING, DEFERRED_NAME = 51, 3
 SKILLS_HEADING, AGENTS_HEADING = 50, 32
-GIT_STATUS, ATTRIBUTION, LANGUAGE, PLAN_MODE = 119, 134, 96, 436
+GIT_STATUS, LANGUAGE, PLAN_MODE = 119, 96, 436
+ATTRIBUTION: ClaudeTokens = (144, 214)  # goes with Bash
 WORKTREE = 160
 AGENT_MEMORY = 2_730
 STYLE_WRAPPER = 26  # and its name, twice

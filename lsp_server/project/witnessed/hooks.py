@@ -9,7 +9,6 @@ from lsp_server.base.secrets import masked_text
 from lsp_server.base.wording import listed
 from lsp_server.markdown.spans import line_span
 from lsp_server.project.witnessed.since import Since, hook_key
-from lsp_server.sessions.sizes import in_o200k
 from lsp_server.sessions.witness import Part, digest
 
 _masked = functools.lru_cache(maxsize=64)(masked_text)
@@ -40,7 +39,7 @@ def printing(since: Since, source: Source, outputs: Sequence[Part]) -> Source:
     """`source`, as having printed `outputs`. Its text is masked, and its size is that of the text as sent."""
     model, text = since.loadout.model, "\n".join(output.text for output in outputs if output.text)
     shown = _masked(text)
-    hidden = in_o200k(max(0, model.count(text) - model.count(shown)), model)
+    hidden = model.to_o200k(max(0, model.count(text) - model.count(shown)))
     filled = replace(
         source if source.is_sent else replace(source, state="loaded", reason=""),
         parts=(Piece(shown),) if shown else (),
