@@ -1,4 +1,4 @@
-"""How much of what an agent went on to use is still there after a compaction. docs/compaction.md defines the score.
+"""How much of what an agent went on to use is still there after a compaction. docs/accuracy.md defines the score.
 
 Nothing here is shared with the compactor, or the score would flatter it.
 """
