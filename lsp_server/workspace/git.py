@@ -18,10 +18,7 @@ from lsp_server.base.errors import NoAnswer, TareError
 from lsp_server.base.processes import end_with_its_children
 
 LINK_MODE, SUBMODULE_MODE = "120000", "160000"
-_LOG = (
-    "log -z --raw --no-abbrev --root --first-parent -m --no-renames --no-show-signature --no-follow --encoding=UTF-8"
-    " --format=%x01%H"
-)
+_LOG = "log -z --root --first-parent -m --no-renames --no-show-signature --no-follow --encoding=UTF-8 --format=%x01%H"
 _MOST_SECONDS = 120  # git waits for ever on a .gitignore that is a pipe
 
 
@@ -38,8 +35,8 @@ class Query(enum.Enum):
     INDEX = "ls-files -z --stage --"
     IGNORED = "ls-files -z --others --ignored --exclude-standard --directory --"
     SETTINGS = "config -z --list --"
-    PATH_HISTORY = f"{_LOG} -t --diff-filter=AD --max-count={limits.COMMITS} --end-of-options"
-    FILE_HISTORY = f"{_LOG} --max-count={limits.FILE_VERSIONS} --end-of-options"
+    PATH_HISTORY = f"{_LOG} --name-status -t --diff-filter=AD --max-count={limits.COMMITS} --end-of-options"
+    FILE_HISTORY = f"{_LOG} --raw --no-abbrev --max-count={limits.FILE_VERSIONS} --end-of-options"
     RENAMES = "diff-tree -z -r -M -l1000 --name-status --diff-filter=R --end-of-options"
     EXACT_RENAMES = "diff-tree -z -r -M100% --name-status --diff-filter=R --end-of-options"  # which reads no file
     OBJECTS = "cat-file --batch --"
@@ -70,11 +67,9 @@ class GitEntry(NamedTuple):
     object_id: str
 
 
-class PathEvent(NamedTuple):
+class FileChange(NamedTuple):
     commit: str
-    path: str
     before: GitEntry
-    is_deletion: bool
 
 
 class Git:
@@ -128,13 +123,16 @@ class Git:
         """The files on disk that git ignores. A folder stands for all that it holds."""
         return [path.rstrip("/") for path in self._records(Query.IGNORED)]
 
-    def path_events(self) -> list[PathEvent]:
-        """Each file and folder that came or went on the way to HEAD, the newest first."""
-        return _events(self._records(Query.PATH_HISTORY, "HEAD", "--"))
+    def path_events(self) -> Iterator[tuple[str, str, bool]]:
+        """Each file and folder that came or went on the way to HEAD, the newest first: commit, path, and if it went."""
+        changes = _changes(self._records(Query.PATH_HISTORY, "HEAD", "--"))
+        return ((commit, path, status.endswith("D")) for commit, status, path in changes)
 
-    def file_events(self, path: str) -> list[PathEvent]:
-        """Each change of one file, the newest first."""
-        return _events(self._records(Query.FILE_HISTORY, "HEAD", "--", f":(literal){path}"))
+    def file_changes(self, path: str) -> Iterator[FileChange]:
+        """The newest first."""
+        for commit, details, _ in _changes(self._records(Query.FILE_HISTORY, "HEAD", "--", f":(literal){path}")):
+            mode, _, object_id = details.lstrip("\n:").split()[:3]
+            yield FileChange(commit, GitEntry(mode, object_id))
 
     def renames_in(self, commit: str, *, unchanged_only: bool = False) -> dict[str, str]:
         records = self._records(Query.EXACT_RENAMES if unchanged_only else Query.RENAMES, f"{commit}^", commit)
@@ -224,19 +222,18 @@ def _blob(reader: subprocess.Popen[bytes], object_id: str, most_bytes: int) -> b
     return data if len(data) == most_bytes or reader.stdout.read(1) == b"\n" else None
 
 
-def _events(records: list[str]) -> list[PathEvent]:
-    events, commit, remaining = [], "", iter(records)
+def _changes(records: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Of a log: each change's commit, what git says of it, and its path."""
+    commit, remaining = "", iter(records)
     for record in remaining:
         if record.startswith("\x01"):
             commit = record[1:]
         else:
-            mode, _, object_id, _, status = record.lstrip("\n:").split()
-            events.append(PathEvent(commit, next(remaining), GitEntry(mode, object_id), status == "D"))
-    return events
+            yield commit, record, next(remaining)
 
 
 def _split(output: bytes) -> list[str]:
-    return [os.fsdecode(record) for record in output.split(b"\0") if record]
+    return list(filter(None, os.fsdecode(output).split("\0")))
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -4,6 +4,7 @@ import bisect
 import hashlib
 import itertools
 import json
+import operator
 import os
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -81,7 +82,7 @@ class History(NamedTuple):
 
         def find(git: "Git") -> dict[str, str]:
             found: dict[str, str] = {}
-            for event in git.file_events(path):
+            for event in git.file_changes(path):
                 if event.before.object_id.strip("0"):
                     text = git.content(event.before, limits.TEXT_BYTES, path=path, commit=event.commit)
                     for name in names_in(text.decode("utf-8-sig", "replace")):
@@ -150,10 +151,11 @@ def _stored_or_asked(root: Path, name: str, made_for: str, ask: Callable[["Git"]
 def _every_path(git: "Git") -> list[str]:
     """Sorted lines of each path and its last event, which load far faster than a table."""
     newest: dict[str, str] = {}
-    for age, (commit, events) in enumerate(itertools.groupby(git.path_events(), lambda event: event.commit)):
-        for event in events:
-            newest.setdefault(event.path, f"{age}\0{commit[:12] if event.is_deletion else ''}")
-    return sorted(f"{path}\0{event}" for path, event in newest.items())
+    for age, (commit, events) in enumerate(itertools.groupby(git.path_events(), operator.itemgetter(0))):
+        came, went = f"\0{age}\0", f"\0{age}\0{commit[:12]}"
+        for _, path, is_deletion in events:
+            newest.setdefault(path, went if is_deletion else came)
+    return sorted(path + event for path, event in newest.items())
 
 
 def _digest(text: str) -> str:
