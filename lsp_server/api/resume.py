@@ -19,7 +19,7 @@ from lsp_server.sessions.writing import NewSession, write_session
 
 # The copy ends with a reply, or the agent would take the note for a request that it still has to answer.
 _REPLY = Message("assistant", "I have the note, and will carry on from it.")
-_TITLE_CHARS = 70
+_TITLE_START, _TITLE_CHARS = "Compacted: ", 70
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +50,17 @@ def resume(project: Project, params: ResumeParams) -> ResumedCopy:
     session, writer = find_session(project, params.session_id, params.agent)
     target = project.agent(params.to) if params.to else writer
     if not (target and target.sessions and target.sessions.resume):
+        cause = "Say which agent should open the copy"
+        if target:
+            cause = f"Tare cannot save a conversation for {target.name}"
         choices = listed((f"--to {agent.id}" for agent in resuming_agents()), last="or")
-        raise TareError(
-            f"Tare cannot save a conversation for {target.name if target else 'that client'}: add {choices}."
-        )
+        raise TareError(f"{cause}: add {choices}.")
     if session.folder and session.folder.is_absolute() and os.path.isdir(session.folder):
         project = project.at(session.folder)
     note = hand_over_note(
         project, CompactParams(session_id=str(session.path), budget=params.budget, focus=params.focus)
     )
-    title = f"Compacted: {title_of(session.title, _TITLE_CHARS) or session.id}"
+    title = _TITLE_START + (title_of(session.title.removeprefix(_TITLE_START), _TITLE_CHARS) or session.id)
     copy = NewSession(project.folder, target.version, title, (Message("user", note.markdown), _REPLY))
     root = target.sessions.roots(AgentContext(project.snapshot, project.folder))[0]
     return ResumedCopy(
@@ -71,7 +72,7 @@ def resume(project: Project, params: ResumeParams) -> ResumedCopy:
         command=(*target.sessions.resume, copy.id),
         tokens_before=note.tokens_before,
         tokens_after=note.tokens_after,
-        notices=note.notices,
+        notices=tuple(dict.fromkeys((*session.skipped, *note.notices))),
     )
 
 

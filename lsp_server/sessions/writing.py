@@ -1,6 +1,5 @@
 """Saving messages as a new conversation that an agent can resume. No existing file is ever touched."""
 
-import json
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +9,8 @@ from typing import Any
 
 from lsp_server.base.errors import TareError
 from lsp_server.base.folders import write_atomically
-from lsp_server.conversation.messages import Message
-from lsp_server.sessions.storage import SLUG_CHARS, FormatName, slug
+from lsp_server.conversation.messages import Message, compact_json
+from lsp_server.sessions.storage import ORIGINATOR, SLUG_CHARS, FormatName, slug
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +35,12 @@ def write_session(format_name: FormatName, root: Path, session: NewSession) -> P
         local = session.time.astimezone()
         path = root / f"{local:%Y/%m/%d}/rollout-{local:%Y-%m-%dT%H-%M-%S}-{session.id}.jsonl"
         records = _codex_records(session)
-    write_atomically(path, "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records).encode())
+    # Half a surrogate pair makes Codex drop its line, and providers refuse the request.
+    data = "".join(f"{compact_json(record)}\n" for record in records).encode(errors="replace")
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise TareError(f"The copy cannot be saved in {path.parent}: {error.strerror}. Nothing was changed.") from None
     return path
 
 
@@ -80,7 +84,7 @@ def _codex_records(session: NewSession) -> Iterator[dict[str, Any]]:
         id=session.id,
         timestamp=session.timestamp,
         cwd=str(session.folder),
-        originator="tare",
+        originator=ORIGINATOR,
         cli_version=session.version,
         source="cli",
     )

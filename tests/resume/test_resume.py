@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from lsp_server.agents.launching.launcher import PROMPT
@@ -53,6 +54,16 @@ def test_it_only_creates_one_private_file_that_tare_finds_again(original, home, 
     assert (REQUEST in written, TOKEN in written, os.stat(copy["path"]).st_mode & 0o077) == (True, False, 0)
     newest = tare_json("sessions", repo, home=home)["sessions"][0]
     assert (newest["sessionId"], newest["agent"]) == (copy["sessionId"], copy["agent"])
+    assert newest["title"].startswith("Compacted: Round the totals")
+    tare_json("resume", home=home, cwd=repo)
+    assert tare_json("sessions", repo, home=home)["sessions"][0]["title"] == newest["title"]
+
+
+@pytest.mark.parametrize("format_name", ["claude", "codex"])
+def test_half_a_surrogate_pair_is_not_passed_on(tmp_path, format_name):
+    new = NewSession(tmp_path, "9.9.9", "Cut \ud83d", [Message("user", "Cut \ud83d"), Message("assistant", "Yes.")])
+    lines = write_session(format_name, tmp_path, new).read_bytes().splitlines()
+    assert "Cut ?" in str([msgspec.json.decode(line) for line in lines])  # as strict as Codex's parser
 
 
 def test_the_command_names_the_folder_when_it_is_another(original, home, tmp_path):

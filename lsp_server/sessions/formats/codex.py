@@ -16,6 +16,7 @@ from lsp_server.sessions.formats.session_format import (
     is_wrapped,
     string,
 )
+from lsp_server.sessions.storage import ORIGINATOR
 
 _REPEATS = ("world_state", "token_usage_record")
 _UNREADABLE_ITEMS = ("additional_tools", "reasoning", "compaction", "compaction_summary", "ghost_snapshot")
@@ -34,6 +35,7 @@ class CodexFormat(SessionFormat):
         self._earlier: list[SavedMessage] = []  # all up to the last compaction
         self._carried = 0  # how many of the live entries that compaction left
         self._spent: object = None
+        self._awaits_title = False
         self._has_replied = False  # since the start or the last compaction
         self._has_reasoned = False  # since the last count
 
@@ -64,6 +66,7 @@ class CodexFormat(SessionFormat):
         if is_fork or not self.id:
             self.id, self.folder = string(meta.get("id")), string(meta.get("cwd"))
             self.version = string(meta.get("cli_version"))
+            self._awaits_title = meta.get("originator") == ORIGINATOR
 
     def _add(self, item: Record, place: Place, summary: str | None = None) -> str | None:
         """`summary` is given for the items that a compaction leaves."""
@@ -76,6 +79,7 @@ class CodexFormat(SessionFormat):
         if item.get("role") in ("developer", "system"):
             is_later_hook = not self.has_opening and any(label.startswith("hooks.") for label in labels_of(item))
             if self._has_replied or is_later_hook:  # or else it is its preamble, which is fixed cost
+                self.notice(self.message(item, "injected"), "injected")
                 self._entries.append(SavedMessage("injected", (place,)))
             return None
         message = self.message(item, "prompt")
@@ -118,7 +122,9 @@ class CodexFormat(SessionFormat):
             self._add(item, (offset, "payload", "replacement_history", index), string(payload.get("message")))
 
     def _follow(self, event: Record) -> None:
-        if event.get("type") == "thread_rolled_back":
+        if event.get("type") == "user_message" and self._awaits_title:  # which Codex shows in place of the note
+            self.title, self._awaits_title = string(event.get("message")), False
+        elif event.get("type") == "thread_rolled_back":
             turns = event["num_turns"]
             while turns > 0 and self._entries:
                 turns -= self._entries.pop().author == "prompt"
