@@ -9,10 +9,11 @@ from lsp_server.agents.registry import AGENTS
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import listed
+from lsp_server.bill.attribution import Books
 from lsp_server.bill.building import build_bill
 from lsp_server.bill.report import Bill
-from lsp_server.bill.statement import Progress, Statement, statements
-from lsp_server.project.conversations import all_session_files, session_files
+from lsp_server.bill.statement import Progress, statements
+from lsp_server.project.conversations import saved_anywhere, saved_here
 from lsp_server.project.project import Project
 
 _DAY_SECONDS = 86_400
@@ -27,12 +28,7 @@ class BillParams(Wire):
 
 
 def bill(project: Project, params: BillParams, progress: Progress | None = None) -> Bill:
-    found = billed_statements(project, params, progress)
-    return build_bill(found, _start(params.since), None if params.all else project.folder)
-
-
-def billed_statements(project: Project, params: BillParams, progress: Progress | None = None) -> list[Statement]:
-    since, agents = _start(params.since), [agent for agent in AGENTS.values() if agent.sessions]
+    books, agents = Books(_start(params.since)), [agent for agent in AGENTS.values() if agent.sessions]
     if params.agent:
         if (named := project.agent(params.agent)) not in agents:
             known = listed(agent.name for agent in agents)
@@ -40,9 +36,11 @@ def billed_statements(project: Project, params: BillParams, progress: Progress |
         agents = [named]
     files = {}
     for agent in agents:
-        saved = all_session_files(project, agent) if params.all else session_files(project, agent, related=True)
-        files[agent] = [file for file in saved if file.modified >= since]
-    return statements(project, files, since=since, everywhere=params.all, progress=progress)
+        saved = saved_anywhere(project, agent) if params.all else saved_here(project, agent, related=True)
+        files[agent] = [file for file in saved.files if file.modified >= books.since]
+        books.unread += saved.unread
+    found = statements(project, files, books, everywhere=params.all, progress=progress)
+    return build_bill(found, books, None if params.all else project.folder)
 
 
 def _start(since: str | None) -> float:

@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,10 +13,10 @@ from lsp_server.agents.registry import AGENTS
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import listed
-from lsp_server.project.conversations import session_files, writer_of
+from lsp_server.project.conversations import saved_here, writer_of
 from lsp_server.project.project import Project
 from lsp_server.sessions.exports.opencode_database import is_in_database
-from lsp_server.sessions.finding import SessionFile, last_change
+from lsp_server.sessions.finding import NothingSaid, SessionFile, Unread, last_change, left_out
 
 if TYPE_CHECKING:
     from lsp_server.sessions.reading import Session
@@ -51,6 +51,7 @@ class SessionSummary(Wire):
 class SessionList(Wire):
     sessions: tuple[SessionSummary, ...]  # newest first
     more: bool  # older ones are left out
+    notes: tuple[str, ...]  # what could not be read
 
 
 class FoundSession(NamedTuple):
@@ -62,13 +63,17 @@ def list_sessions(project: Project, params: SessionsParams) -> SessionList:
     if params.most < 1:
         raise TareError("most must be above 0")
     agent = project.agent(params.agent) if params.agent else None
-    summaries = (
-        _summary(file, session, writer)
-        for file, (session, writer) in _readable(project, session_files(project, agent))
-        if writer and agent in (None, writer)
-    )
-    newest = list(itertools.islice(summaries, params.most + 1))
-    return SessionList(tuple(newest[: params.most]), more=len(newest) > params.most)
+    files, unread = saved_here(project, agent)
+    newest: list[SessionSummary] = []
+    for file, (session, writer) in _readable(project, files, unread):
+        if writer is None:
+            unread.append(Unread(f"{file.path} is not in the form that its agent saves.", file.modified))
+        elif agent in (None, writer):
+            if len(newest) == params.most:
+                return SessionList(tuple(newest), more=True, notes=left_out(unread, since=file.modified))
+            newest.append(_summary(file, session, writer))
+            unread += _damage(file, session)
+    return SessionList(tuple(newest), more=False, notes=left_out(unread))
 
 
 def find_session(project: Project, name: str, agent_id: str | None = None) -> FoundSession:
@@ -96,31 +101,36 @@ def last_changed(path: Path) -> tuple[int, float]:
 
 
 def _latest(project: Project, agent: Agent | None) -> FoundSession:
-    fallback = None  # where two agents share a folder, whose file is whose is a guess
-    for _, found in itertools.islice(_readable(project, session_files(project, agent)), _SEARCHED_FILES):
+    saved = saved_here(project, agent)
+    latest = None  # where two agents share a folder, whose file is whose is a guess
+    for file, found in itertools.islice(_readable(project, saved.files, saved.unread), _SEARCHED_FILES):
+        if latest is None or agent == found.agent:
+            latest = file, found
         if agent in (None, found.agent):
-            return found
-        fallback = fallback or found
-    if fallback is None:
+            break
+    if latest is None:
         whose = agent.name if agent else listed((each.name for each in AGENTS.values() if each.sessions), last="or")
-        raise TareError(f"No conversation of {whose} is saved for {project.folder}.")
-    return fallback
+        absence = f"No conversation of {whose} {'can be read' if saved.unread else 'is saved'} for {project.folder}."
+        raise TareError(" ".join((absence, *left_out(saved.unread))))
+    file, (session, writer) = latest
+    newer = left_out(saved.unread, since=file.modified)
+    passed_over = (f"This may not be the latest conversation. {cause}" for cause in newer)
+    return FoundSession(replace(session, skipped=(*session.skipped, *passed_over)), writer)
 
 
 def _by_id(project: Project, start: str, agent: Agent | None) -> FoundSession:
-    files = session_files(project, agent) if start else []
-    named = [file for file in files if start[:8] in file.path.name or file.path.parent.name.startswith(start)] or files[
-        :_SEARCHED_FILES
-    ]
+    files, unread = saved_here(project, agent) if start else ([], [])
+    named = [file for file in files if start[:8] in file.path.name or file.path.parent.name.startswith(start)]
     matches = [
         found
-        for _, found in _readable(project, named)
+        for _, found in _readable(project, named or files[:_SEARCHED_FILES], unread)
         if found.session.id.startswith(start) or found.session.path.stem == start
     ]
-    if len({found.session.id for found in matches}) != 1:
-        cause = "several conversations have an id that starts so" if matches else "no such file or conversation"
-        raise TareError(f"{start}: {cause}. `tare sessions` lists those of {project.folder}.")
-    return matches[0]
+    if len({found.session.id for found in matches}) == 1:
+        return matches[0]
+    cause = "several conversations have an id that starts so" if matches else "no such file or conversation"
+    remedy = f"`tare sessions` lists those of {project.folder}."
+    raise TareError(" ".join((f"{start}: {cause}.", remedy, *left_out(unread))))
 
 
 def _read(project: Project, path: Path) -> FoundSession:
@@ -130,15 +140,26 @@ def _read(project: Project, path: Path) -> FoundSession:
     return FoundSession(session, writer_of(project, path, session.format.name, session.version))
 
 
-def _readable(project: Project, files: Sequence[SessionFile]) -> Iterator[tuple[SessionFile, FoundSession]]:
-    """Agents also leave files in which nothing was said."""
+def _readable(
+    project: Project, files: Sequence[SessionFile], unread: list[Unread]
+) -> Iterator[tuple[SessionFile, FoundSession]]:
+    """Those in which something was said. Those that are too damaged to tell are added to `unread`."""
     for file in files:
         try:
             found = _read(project, file.path)
-        except TareError:
+        except NothingSaid:
+            continue
+        except TareError as error:
+            unread.append(Unread(str(error), file.modified))
             continue
         if found.session.compactions or any(entry.author != "injected" for entry in found.session.entries):
             yield file, found
+        else:
+            unread += _damage(file, found.session)
+
+
+def _damage(file: SessionFile, session: "Session") -> list[Unread]:
+    return [Unread(f"{file.path}: {note}", file.modified) for note in session.log.damage]
 
 
 def _summary(file: SessionFile, session: "Session", agent: Agent) -> SessionSummary:

@@ -23,10 +23,11 @@ def unused_report(project: Project, params: UnusedParams) -> UnusedReport:
     newest = {agent: _newest(own) for agent, own in files.items() if own}
     if not newest:
         return UnusedReport(())
-    from lsp_server.bill.statement import statements  # on use: most folders have no conversation
+    from lsp_server.bill.attribution import Books  # on use: most folders have no conversation
+    from lsp_server.bill.statement import statements
 
     reports = []
-    for statement in statements(project, newest):
+    for statement in statements(project, newest, Books(since=0)):
         agent = statement.set_up.agent
         if statement.account.own_requests:
             reports.append(find_unused(statement, is_whole=newest[agent] == files[agent]))

@@ -12,9 +12,10 @@ from lsp_server.agents.registry import AGENTS
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import listed
-from lsp_server.project.conversations import saved_witness
+from lsp_server.project.conversations import saved_witness, session_files
 from lsp_server.project.project import Project
 from lsp_server.project.witnessed.built_ins import is_of_model
+from lsp_server.sessions.first_request.reading import read_witness
 from lsp_server.sessions.recordings import keep_recording
 from lsp_server.sessions.witness import Witness
 from lsp_server.verify.attributing import with_files_named, with_hooks_joined
@@ -40,13 +41,20 @@ def verify_conversation(project: Project, params: VerifyParams) -> VerifyReport:
     step = f"run `tare verify --run --agent {agent.id}`"
     if not (agent.sessions and agent.sessions.saves_request):
         raise TareError(f"{agent.name} does not save what it sends. To record a request, {step}.")
-    witness = saved_witness(project, agent)
+    witness, notes = saved_witness(project, agent), []
+    for newest in session_files(project, agent)[:1]:
+        if read_witness(newest.path, agent.sessions.format) is None:
+            notes.append(f"{newest.path} holds no answered request that can be read.")
+    if witness is None and notes:
+        raise TareError(f"{notes[0]} Send {agent.name} one message here, or {step}.")
     if witness is None:
         raise TareError(f"{agent.name} has no conversation in this folder. Send it one message here, or {step}.")
+    if witness.is_damaged:
+        raise TareError(f"The first request in {witness.path} has a damaged line. Start a new conversation, or {step}.")
     if "instructions" not in witness.shows:
         raise TareError(f"{agent.name} {witness.version} did not save what it sent in its latest conversation: {step}.")
     loadout = _loadout_for(project, project.loadout(agent), witness)
-    return _report(project, loadout, with_files_named(witness, loadout), notes=[])
+    return _report(project, loadout, with_files_named(witness, loadout), notes)
 
 
 def verify_by_running(

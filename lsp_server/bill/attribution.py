@@ -8,11 +8,11 @@ from lsp_server.bill.cache_misses import Cause, find_miss
 from lsp_server.bill.context import Charge, Context
 from lsp_server.bill.hand_overs import HandOvers
 from lsp_server.bill.pricing import FREE, cost_of_first
-from lsp_server.sessions.finding import SessionFile
+from lsp_server.sessions.finding import SessionFile, Unread
 from lsp_server.sessions.requests import DIALOGUE, MAIN, Ledger, Request
+from lsp_server.sessions.storage import is_a_date
 from lsp_server.tokens.prices import Rates, rates_for
 
-_LATEST = 2**33  # a damaged time may be past what a date can hold
 _QUARTER_HOUR = 900  # every time zone's days start on one
 
 
@@ -31,7 +31,6 @@ class Account:
     conversations: int = 0
     own_requests: int = 0  # not a subagent's
     unpriced_models: set[str] = field(default_factory=set)
-    damaged_lines: int = 0
     saved_after_breaks: float = 0  # had each conversation been handed over to a new one when its cache had run out,
     saved_when_long: float = 0  # or whenever it had grown long
 
@@ -42,6 +41,8 @@ class Books:
 
     since: float
     billed: set[str] = field(default_factory=set)
+    unread: list[Unread] = field(default_factory=list)
+    uncounted_replies: int = 0  # that were saved without the provider's count
 
 
 def enter(
@@ -56,7 +57,6 @@ def enter(
     threads: defaultdict[str, list[Request]] = defaultdict(list)
     for request in ledger.requests:
         threads[request.thread].append(request)
-    account.damaged_lines += ledger.damaged_lines
     for thread, requests in threads.items():
         fixed = {source: size or 0 for source, size in {**assumed, **opening}.items() if thread == MAIN}
         context = Context(account.charges, fixed, starts_whole=ledger.starts_whole)
@@ -79,7 +79,7 @@ def _enter_thread(
     arrivals: dict[str, int] = {MAIN: 0}
     for request, added in _with_additions(requests):
         billed = request.billed
-        time = request.time if 0 < request.time < _LATEST else modified
+        time = request.time if is_a_date(request.time) else modified
         is_due = time >= books.since and request.key not in books.billed
         if is_due:
             if request.key and request.time:  # without a time, nothing shows that two are one
@@ -87,6 +87,8 @@ def _enter_thread(
             for source, uses in request.uses.items():
                 account.uses[source] += uses
         if not billed.total:
+            if is_due and request.reply:
+                books.uncounted_replies += 1
             continue
         listed = rates_for(request.model, billed.total)
         rates, previous = listed or FREE, context.previous

@@ -8,15 +8,17 @@ from pathlib import Path
 
 from lsp_server.base.wording import listed, plural
 from lsp_server.bill.advice import advice_for, off_command
+from lsp_server.bill.attribution import Books
 from lsp_server.bill.cache_misses import CAUSES, Cause
 from lsp_server.bill.context import Charge
 from lsp_server.bill.report import Bill, BillRow, CacheMisses, Day
 from lsp_server.bill.statement import Line, Statement
+from lsp_server.sessions.finding import left_out
 
 _DIGITS = 9  # of a dollar: beyond them is the noise of sums
 
 
-def build_bill(statements: Sequence[Statement], since: float, folder: Path | None) -> Bill:
+def build_bill(statements: Sequence[Statement], books: Books, folder: Path | None) -> Bill:
     accounts, total = [statement.account for statement in statements], Charge()
     days: defaultdict[date, Charge] = defaultdict(Charge)
     misses: defaultdict[Cause, Charge] = defaultdict(Charge)
@@ -27,8 +29,9 @@ def build_bill(statements: Sequence[Statement], since: float, folder: Path | Non
         for cause, charge in account.misses.items():
             misses[cause].add(charge)
     rows = sorted(_rows(statements), key=lambda row: (-row.priced_cost, -row.tokens, row.name))
+    gaps = _gaps(books)
     return Bill(
-        since=date.fromtimestamp(since).isoformat(),
+        since=date.fromtimestamp(books.since).isoformat(),
         folder=folder,
         agents=tuple(dict.fromkeys(statement.set_up.agent.id for statement in statements)),
         conversations=sum(account.conversations for account in accounts),
@@ -39,14 +42,15 @@ def build_bill(statements: Sequence[Statement], since: float, folder: Path | Non
         cost=cost_of(total),
         priced_cost=round(total.cost, _DIGITS),
         output_cost=round(sum(account.output_cost for account in accounts), _DIGITS),
-        advice=advice_for(statements, _months(since, list(days)), name_folders=folder is None),
+        advice=advice_for(statements, _months(books.since, list(days)), name_folders=folder is None),
         rows=tuple(rows),
         cache_misses=tuple(
             CacheMisses(cause, charge.requests, cost_of(charge), charge.tokens, CAUSES[cause])
             for cause, charge in sorted(misses.items(), key=lambda pair: (-pair[1].cost, -pair[1].tokens))
         ),
         days=tuple(Day(str(day), each.requests, each.tokens, cost_of(each)) for day, each in sorted(days.items())),
-        notes=tuple(_notes(statements, rows)),
+        notes=(*gaps, *_notes(statements, rows)),
+        complete=not gaps,
     )
 
 
@@ -89,6 +93,14 @@ def _rows(statements: Sequence[Statement]) -> Iterator[BillRow]:
         )
 
 
+def _gaps(books: Books) -> list[str]:
+    """What was paid for, or may have been, and is not in the totals."""
+    gaps = list(left_out(books.unread, books.since))
+    if books.uncounted_replies:
+        gaps.append(f"Left out {plural(books.uncounted_replies, 'request')} that the agent saved no usable count of.")
+    return gaps
+
+
 def _notes(statements: Sequence[Statement], rows: Sequence[BillRow]) -> Iterator[str]:
     if not statements:
         return
@@ -97,5 +109,3 @@ def _notes(statements: Sequence[Statement], rows: Sequence[BillRow]) -> Iterator
         yield f"No list price is known for {listed(models, most=4)}: tokens are counted, money is not."
     if any(row.assumed for row in rows):
         yield "Where a conversation does not say what it carried, today's set-up is assumed."
-    if damaged := sum(statement.account.damaged_lines for statement in statements):
-        yield f"Skipped {plural(damaged, 'damaged line')}."

@@ -71,3 +71,4 @@ class Bill(Wire):
     cache_misses: tuple[CacheMisses, ...]
     days: tuple[Day, ...]
     notes: tuple[str, ...]
+    complete: bool  # False where something could not be read or counted: the totals are floors, and a note says why

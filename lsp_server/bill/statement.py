@@ -7,14 +7,17 @@ from pathlib import Path
 
 from lsp_server.agents.agent import Agent
 from lsp_server.base.cancelling import stop_if_abandoned
+from lsp_server.base.errors import TareError
+from lsp_server.base.wording import plural
 from lsp_server.bill.attribution import Account, Books, enter
 from lsp_server.bill.context import Charge
 from lsp_server.bill.set_up import SetUp
 from lsp_server.project.conversations import writer_of
 from lsp_server.project.project import Project
 from lsp_server.sessions.billing.reading import forget_old_ledgers, read_ledger
-from lsp_server.sessions.finding import SessionFile
+from lsp_server.sessions.finding import SessionFile, Unread
 from lsp_server.sessions.requests import DIALOGUE, SYSTEM, UNEXPLAINED, Ledger
+from lsp_server.sessions.storage import FormatName
 
 Progress = Callable[[int, int], None]  # the bytes that have been read, of how many
 
@@ -44,14 +47,14 @@ class Statement:
 def statements(
     project: Project,
     files: Mapping[Agent, Sequence[SessionFile]],
+    books: Books,
     *,
-    since: float = 0,
     everywhere: bool = False,
     progress: Progress | None = None,
 ) -> list[Statement]:
     """With `everywhere`, each conversation is set beside the project that it was started in."""
-    books, accounts = Books(since), dict[tuple[Agent, str], tuple[SetUp, Account]]()
-    for agent, file, ledger in _ledgers(project, files, progress):
+    accounts: dict[tuple[Agent, str], tuple[SetUp, Account]] = {}
+    for agent, file, ledger in _ledgers(project, files, books.unread, progress):
         key = (agent, ledger.folder if everywhere else "")
         if key not in accounts:
             here = _project_in(project, ledger.folder) if everywhere else project
@@ -64,7 +67,7 @@ def statements(
 
 
 def _ledgers(
-    project: Project, files: Mapping[Agent, Sequence[SessionFile]], progress: Progress | None
+    project: Project, files: Mapping[Agent, Sequence[SessionFile]], unread: list[Unread], progress: Progress | None
 ) -> Iterator[tuple[Agent, SessionFile, Ledger]]:
     """Oldest first, so that a request is billed where it was made and not where it was copied to."""
     owners: dict[SessionFile, tuple[Agent, ...]] = {}  # two agents may save in one folder
@@ -76,7 +79,7 @@ def _ledgers(
         stop_if_abandoned()
         store = agents[0].sessions
         assert store
-        ledger = read_ledger(file, store.format)
+        ledger = _ledger(file, store.format, unread)
         done += file.size
         if progress:
             progress(done, total)
@@ -85,6 +88,19 @@ def _ledgers(
                 writers[key] = writer_of(project, file.path, store.format, ledger.version)
             if (writer := writers[key]) and writer in agents:
                 yield writer, file, ledger
+
+
+def _ledger(file: SessionFile, format_name: FormatName, unread: list[Unread]) -> Ledger | None:
+    try:
+        ledger = read_ledger(file, format_name)
+    except TareError as error:
+        unread.append(Unread(str(error)))
+        return None
+    if ledger.damaged_lines:
+        unread.append(Unread(f"Skipped {plural(ledger.damaged_lines, 'damaged line')} of {file.path}."))
+    elif ledger.ends_in_mid_line:
+        unread.append(Unread(f"Skipped the end of {file.path}, which is damaged or still being written."))
+    return ledger
 
 
 def _project_in(project: Project, folder: str) -> Project | None:

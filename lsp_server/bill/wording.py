@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from lsp_server.base.wording import listed, markdown_table, markdown_text, percent, plural, short_number, tokens_label
+from lsp_server.base.wording import (
+    at_least,
+    listed,
+    markdown_table,
+    markdown_text,
+    percent,
+    plural,
+    short_number,
+    tokens_label,
+)
 from lsp_server.bill.report import Advice, Bill, BillRow
 
 MEANINGS = {
@@ -19,10 +28,10 @@ _KINDS = {
 }
 
 
-def dollars(cost: float | None, at_least: float = 0) -> str:
-    """`at_least` is what the models with a list price cost."""
+def dollars(cost: float | None, priced: float = 0) -> str:
+    """`priced` is what the models with a list price cost."""
     if cost is None:
-        return f"≥ {dollars(at_least)}" if at_least >= 0.01 else "unknown"
+        return f"≥ {dollars(priced)}" if priced >= 0.01 else "unknown"
     return "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"
 
 
@@ -31,16 +40,19 @@ def scope(bill: Bill) -> str:
 
 
 def headline(bill: Bill) -> str:
+    if not bill.requests and not bill.complete:
+        return " ".join((f"No request could be counted for {scope(bill)}.", *bill.notes))
     if not bill.requests:
         wider = "--all covers every project, and --since" if bill.folder else "--since"
         return f"No request is saved for {scope(bill)}. {wider} goes further back."
-    cost = dollars(bill.cost, bill.priced_cost)
+    cost = dollars(bill.cost if bill.complete else None, bill.priced_cost)
     return f"{'An unknown cost' if cost == 'unknown' else cost} for {scope(bill)}"
 
 
 def totals(bill: Bill) -> str:
     return (
-        f"{plural(bill.requests, 'request')} in {plural(bill.conversations, 'conversation')}: "
+        f"{at_least(plural(bill.requests, 'request'), complete=bill.complete)} "
+        f"in {plural(bill.conversations, 'conversation')}: "
         f"{short_number(bill.input_tokens)} tokens in, {percent(bill.cached_tokens, bill.input_tokens)} of them from "
         f"the cache, and {short_number(bill.output_tokens)} out."
     )
@@ -113,7 +125,7 @@ def legend(bill: Bill) -> list[str]:
 
 def to_markdown(bill: Bill) -> str:
     if not bill.requests:
-        return f"{headline(bill)}\n"
+        return f"{markdown_text(headline(bill))}\n"
     blocks = [f"## {headline(bill)}", f"{totals(bill)} {shares(bill)}.", *map(markdown_text, remarks(bill))]
     steps = (
         f"{place}. **{markdown_text(each.title)}**: {saving(each)}. {markdown_text(each.reason)} "

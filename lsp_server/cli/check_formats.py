@@ -161,7 +161,7 @@ def _summary(report: CheckReport) -> str:
         words += f" {plural(len(report.existing), 'earlier problem')} not counted."
     if report.unchecked:
         words += one_line(f" Not looked at, since nothing is run: the text of {listed(report.unchecked)}.")
-    return words
+    return " ".join([words, *map(one_line, report.notes)])
 
 
 def _name(report: CheckReport, problem: PlacedProblem) -> str:

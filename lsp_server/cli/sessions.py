@@ -31,10 +31,12 @@ def run(args: argparse.Namespace) -> int:
     found = list_sessions(project_at(args.folder), SessionsParams(agent=args.agent, most=args.most))
     if args.format == "json":
         output.print_json(to_json(found))
-    elif found.sessions:
+        return 0
+    if found.sessions:
         _draw(found)
     else:
-        print(printable(f"No conversation is saved for {args.folder}."))
+        print(printable(f"No conversation {'can be read' if found.notes else 'is saved'} for {args.folder}."))
+    output.warn(found.notes)
     return 0
 
 

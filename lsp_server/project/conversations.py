@@ -8,19 +8,23 @@ from lsp_server.agents.agent import Agent
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.registry import AGENTS
 from lsp_server.project.project import Project
-from lsp_server.sessions.finding import SessionFile, SessionRoot, find_sessions, recently_started
+from lsp_server.sessions.finding import Saved, SessionFile, SessionRoot, find_sessions, recently_started
 from lsp_server.sessions.recordings import kept_recording
 from lsp_server.sessions.storage import FormatName, slug
 from lsp_server.sessions.witness import Witness
 
 
 def session_files(project: Project, agent: Agent | None = None, *, related: bool = False) -> list[SessionFile]:
-    """Newest first; with no agent, every agent's. Two agents may save in one folder: `writer_of` tells them apart."""
+    return saved_here(project, agent, related=related).files
+
+
+def saved_here(project: Project, agent: Agent | None = None, *, related: bool = False) -> Saved:
+    """With no agent, every agent's. Two agents may save in one folder: `writer_of` tells them apart."""
     agents = [agent] if agent else AGENTS.values()
     return find_sessions((root for each in agents for root in _roots(project, each)), project.folder, related=related)
 
 
-def all_session_files(project: Project, agent: Agent) -> list[SessionFile]:
+def saved_anywhere(project: Project, agent: Agent) -> Saved:
     """Of every project, with those of subagents."""
     return find_sessions(_roots(project, agent), None, related=True)
 
@@ -29,9 +33,13 @@ def best_witness(project: Project, agent: Agent, suits: Callable[[Witness], bool
     """The latest, saved or recorded. One that follows /clear has not run the start-up hooks, so it comes last."""
     if project.snapshot.within:
         return None
-    saved = saved_witness(project, agent, suits)
+
+    def is_usable(witness: Witness) -> bool:
+        return not witness.is_damaged and suits(witness)
+
+    saved = saved_witness(project, agent, is_usable)
     if saved and not saved.is_fresh_start:
-        saved = saved_witness(project, agent, lambda witness: witness.is_fresh_start and suits(witness)) or saved
+        saved = saved_witness(project, agent, lambda witness: witness.is_fresh_start and is_usable(witness)) or saved
     recorded = kept_recording(agent.id, project.folder) if agent.evidence == "observed" else None
     return max(filter(suits, filter(None, (saved, recorded))), key=lambda witness: witness.time, default=None)
 

@@ -3,7 +3,11 @@
 import re
 from typing import Any, NamedTuple
 
-_COUNT = re.compile(r"([1-9][0-9]{0,8})(?:\.0)?")  # some proxies send 1200.0 or "1200"
+_COUNT = re.compile(r"([0-9]{1,9})(?:\.0)?")  # some proxies send 1200.0 or "1200"
+
+
+class WrongCount(ValueError):
+    """With one part of a request's count unknown, the others would pass for all of it."""
 
 
 class Billed(NamedTuple):
@@ -17,7 +21,14 @@ class Billed(NamedTuple):
 
     @classmethod
     def of(cls, usage: Any) -> "Billed":
-        """From the usage object of Anthropic, OpenAI, Codex or Gemini CLI. All 0 where there is none."""
+        """From the usage object of Anthropic, OpenAI, Codex or Gemini CLI. All 0 where there is no sound one."""
+        try:
+            return cls._of(usage)
+        except WrongCount:
+            return cls()
+
+    @classmethod
+    def _of(cls, usage: Any) -> "Billed":
         # Anthropic's input leaves out what the cache served. Everyone else's holds it.
         cached, written = count_in(usage, "cache_read_input_tokens"), count_in(usage, "cache_creation_input_tokens")
         return cls(
@@ -40,9 +51,10 @@ class Billed(NamedTuple):
 
 
 def count_in(owner: Any, *keys: str) -> int:
-    """The first of these that is a number of tokens, or 0."""
-    if isinstance(owner, dict):
-        for key in keys:
-            if key in owner and (count := _COUNT.fullmatch(str(owner[key]))):
-                return int(count[1])
+    """The first of these that is given and not 0, or 0. Raises `WrongCount` for what is no number of tokens."""
+    for key in keys if isinstance(owner, dict) else ():
+        if given := owner.get(key):
+            if not (count := _COUNT.fullmatch(str(given))):
+                raise WrongCount(key)
+            return int(count[1])
     return 0

@@ -5,18 +5,23 @@ import functools
 import hashlib
 import itertools
 import json
+import math
+import os
 import stat
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lsp_server.base.errors import TareError
 from lsp_server.sessions import storage
 from lsp_server.sessions.exports import cline_files
 from lsp_server.sessions.exports.opencode_database import is_in_database, stored_sessions
-from lsp_server.sessions.rollouts import HEAD_BYTES, rollouts_by_day, settled_time
+from lsp_server.sessions.rollouts import HEAD_BYTES, HEAD_LINES, rollouts_by_day, settled_time
 from lsp_server.sessions.storage import FormatName
 
 _RECENT_FILES = 20
+_NAMED_FAULTS = 5
 
 
 class SessionRoot(NamedTuple):
@@ -33,27 +38,78 @@ class SessionFile(NamedTuple):
     is_subagent: bool
 
 
-def find_sessions(roots: Iterable[SessionRoot], folder: Path | None, *, related: bool = False) -> list[SessionFile]:
-    """Newest first. `related` adds those of subagents, and those that were started in a folder below.
+class NothingSaid(TareError):
+    """Agents also leave sound files that hold no message."""
+
+
+class Unread(NamedTuple):
+    """What may hold conversations that an answer lacks."""
+
+    cause: str  # a sentence that names it
+    modified: float = math.inf
+
+
+class Saved(NamedTuple):
+    files: list[SessionFile]  # newest first
+    unread: list[Unread]
+
+
+@dataclass(frozen=True, slots=True)
+class _Search:
+    folder: Path | None  # None: every project
+    related: bool = False
+    unread: list[Unread] = field(default_factory=list)
+
+    def covers(self, started_in: Any) -> bool:
+        if self.folder is None:
+            return True
+        if not isinstance(started_in, str):
+            return False
+        return Path(started_in).is_relative_to(self.folder) if self.related else Path(started_in) == self.folder
+
+    def takes(self, path: Path, started_in: Any) -> bool:
+        """Of a file whose place does not say which folder it belongs to."""
+        if self.folder and not (started_in and isinstance(started_in, str)):
+            cause = f"{path} does not say which folder it was started in."
+            self.unread.extend(Unread(cause, file.modified) for file in _newest_first([(path, False)]))
+        return self.covers(started_in)
+
+    def enter(self, folder: Path) -> Path:
+        if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
+            self.unread.append(Unread(f"{folder} cannot be read: permission denied."))
+        return folder
+
+
+def find_sessions(roots: Iterable[SessionRoot], folder: Path | None, *, related: bool = False) -> Saved:
+    """`related` adds those of subagents, and those that were started in a folder below.
 
     With no folder, those of every project.
     """
     finders = {"claude": _by_slug, "codex": _rollouts, "gemini": _chats, "copilot": _events, "cline": _tasks}
+    search = _Search(folder, related)
     found: list[SessionFile] = []
     for root in dict.fromkeys(roots):
         if root.format == "opencode":
-            stored = (each for each in stored_sessions(root.path) if _is_within(each.folder, folder, related))
-            found += (SessionFile(each.path, each.size, each.modified, each.is_subagent) for each in stored)
+            found += _stored(root.path, search)
         else:
-            found += _newest_first(finders[root.format](root.path, folder, related))
+            found += _newest_first(finders[root.format](search.enter(root.path), search))
     wanted = {file.path: file for file in found if related or not file.is_subagent}
-    return sorted(wanted.values(), key=lambda file: (file.modified, file.path), reverse=True)
+    return Saved(sorted(wanted.values(), key=lambda file: (file.modified, file.path), reverse=True), search.unread)
+
+
+def left_out(unread: Iterable[Unread], since: float = 0) -> tuple[str, ...]:
+    """As notes, of what has changed since then."""
+    causes = list(dict.fromkeys(each.cause for each in unread if each.modified >= since))
+    if more := causes[_NAMED_FAULTS:]:
+        causes[_NAMED_FAULTS:] = [f"And so on, for {len(more):,} more."]
+    return tuple(causes)
 
 
 def last_change(path: Path) -> tuple[int, float]:
     """The size and time of a saved conversation."""
     if is_in_database(path):
-        return next(((each.size, each.modified) for each in stored_sessions(path.parent) if each.path == path), (0, 0))
+        stored = _stored(path.parent, _Search(None))
+        return next(((each.size, each.modified) for each in stored if each.path == path), (0, 0))
     return (status := path.stat()).st_size, status.st_mtime
 
 
@@ -61,7 +117,9 @@ def recently_started(root: SessionRoot, folder: Path) -> list[SessionFile]:
     """The few among which the latest to have started is, newest first. Quick enough to ask at every keystroke."""
     found: Iterable[tuple[Path, bool]] = ()
     if root.format == "codex":
-        found = itertools.islice((each for each in _rollouts(root.path, folder, False) if not each[1]), _RECENT_FILES)
+        started_here = rollouts_by_day(root.path, functools.cache(_Search(folder).covers))
+        own = ((path, False) for path, _, is_subagent in started_here if not is_subagent)
+        found = itertools.islice(own, _RECENT_FILES)
     elif root.format == "claude":
         # A conversation that starts adds a name to the folder. One that only grows keeps its first request.
         changed = settled_time(root.path / storage.slug(folder))
@@ -71,7 +129,7 @@ def recently_started(root: SessionRoot, folder: Path) -> list[SessionFile]:
 
 @functools.lru_cache(maxsize=16)
 def _recent_by_slug(root: Path, folder: Path, changed: int | None) -> list[tuple[Path, bool]]:
-    files = _newest_first((each for each in _by_slug(root, folder, False) if not each[1]), empty_too=True)
+    files = _newest_first((each for each in _by_slug(root, _Search(folder)) if not each[1]), empty_too=True)
     return [(file.path, False) for file in files[:_RECENT_FILES]]
 
 
@@ -88,57 +146,70 @@ def subagent_files(path: Path) -> list[Path]:
     return _glob(path.with_suffix(""), "subagents/**/agent-*.jsonl")
 
 
-def _by_slug(root: Path, folder: Path | None, related: bool) -> Iterator[tuple[Path, bool]]:
-    slug = storage.slug(folder) if folder else ""
+def _by_slug(root: Path, search: _Search) -> Iterator[tuple[Path, bool]]:
+    slug = storage.slug(search.folder) if search.folder else ""
     is_cut = len(slug) > storage.SLUG_CHARS
-    for project in _glob(root, f"{slug[: storage.SLUG_CHARS]}*") if is_cut or related else [root / slug]:
-        for path in _glob(project, "*.jsonl"):
+    for project in _glob(root, f"{slug[: storage.SLUG_CHARS]}*") if is_cut or search.related else [root / slug]:
+        for path in _glob(search.enter(project), "*.jsonl"):
             # `/app-old` and `/app/old` have one slug, so beyond the folder's own the file has to say.
-            if not folder or project.name == slug or _is_within(_first(path, "cwd").get("cwd"), folder, related):
+            if not search.folder or project.name == slug or search.covers(_first(path, "cwd").get("cwd")):
                 yield path, path.name.startswith("agent-")
-                yield from ((each, True) for each in (subagent_files(path) if related else ()))
+                yield from ((each, True) for each in (subagent_files(path) if search.related else ()))
 
 
-def _rollouts(root: Path, folder: Path | None, related: bool) -> Iterator[tuple[Path, bool]]:
-    return rollouts_by_day(root, functools.cache(lambda start: _is_within(start, folder, related)))
+def _rollouts(root: Path, search: _Search) -> Iterator[tuple[Path, bool]]:
+    may_be_here = functools.cache(lambda start: not start or search.covers(start))
+    for path, start, is_subagent in rollouts_by_day(root, may_be_here):
+        if start or search.takes(path, start):
+            yield path, is_subagent
 
 
-def _chats(root: Path, folder: Path | None, related: bool) -> Iterator[tuple[Path, bool]]:
-    # A hash is the name that older versions gave.
-    slugs = [hashlib.sha256(bytes(folder)).hexdigest()] if folder else [each.name for each in _glob(root, "tmp/*")]
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        if (root / "projects.json").is_file():
-            known = json.loads((root / "projects.json").read_text("utf-8-sig"))["projects"]
-            slugs += [str(slug) for path, slug in known.items() if _is_within(path, folder, related)]
-    for chats in (root / "tmp" / slug / "chats" for slug in slugs):
+def _chats(root: Path, search: _Search) -> Iterator[tuple[Path, bool]]:
+    if search.folder is None:
+        slugs = [each.name for each in _glob(root, "tmp/*")]
+    else:  # a hash is the name that older versions gave
+        slugs = [hashlib.sha256(bytes(search.folder)).hexdigest(), *_gemini_slugs(root / "projects.json", search)]
+    for chats in (search.enter(root / "tmp" / slug / "chats") for slug in slugs):
         yield from ((path, _first(path, "kind").get("kind") == "subagent") for path in _glob(chats, "session-*.json*"))
-        yield from ((path, True) for path in (_glob(chats, "*/*.json*") if related else ()))
+        yield from ((path, True) for path in (_glob(chats, "*/*.json*") if search.related else ()))
 
 
-def _events(root: Path, folder: Path | None, related: bool) -> Iterator[tuple[Path, bool]]:
+def _gemini_slugs(registry: Path, search: _Search) -> list[str]:
+    try:
+        known = json.loads(registry.read_bytes())["projects"] if os.path.isfile(registry) else {}
+        return [str(slug) for path, slug in known.items() if search.covers(path)]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        search.unread.append(Unread(f"{registry}, which says where Gemini CLI's conversations are, cannot be read."))
+        return []
+
+
+def _events(root: Path, search: _Search) -> Iterator[tuple[Path, bool]]:
     for path in _glob(root, "*/events.jsonl"):
+        started_in = None
         with contextlib.suppress(LookupError, TypeError):
-            if not folder or _is_within(_first(path, "data")["data"]["context"]["cwd"], folder, related):
-                yield path, False
+            started_in = _first(path, "data")["data"]["context"]["cwd"]
+        if search.takes(path, started_in):
+            yield path, False
 
 
-def _tasks(root: Path, folder: Path | None, related: bool) -> Iterator[tuple[Path, bool]]:
+def _tasks(root: Path, search: _Search) -> Iterator[tuple[Path, bool]]:
     for path in _glob(root, f"*/*{cline_files.MESSAGES}"):
         about = cline_files.manifest(path)
-        if _is_within(about.get("cwd") or about.get("workspace_root"), folder, related):
+        if search.takes(path, about.get("cwd") or about.get("workspace_root")):
             yield path, cline_files.is_subagents(path)
-    if root.name == "tasks":
-        for name, about in cline_files.old_tasks(root).items():
-            if _is_within(about["cwd"], folder, related) and name.isalnum():
-                yield root / name / cline_files.OLD_MESSAGES, False
+    tasks = cline_files.old_tasks(root) if root.name == "tasks" else {}
+    for path in _glob(root, f"*/{cline_files.OLD_MESSAGES}"):
+        if search.takes(path, tasks.get(path.parent.name, {}).get("cwd")):
+            yield path, False
 
 
-def _is_within(started_in: Any, folder: Path | None, or_below: bool) -> bool:
-    if folder is None:
-        return True
-    if not isinstance(started_in, str):
-        return False
-    return Path(started_in).is_relative_to(folder) if or_below else Path(started_in) == folder
+def _stored(database: Path, search: _Search) -> list[SessionFile]:
+    try:
+        stored = (each for each in stored_sessions(database) if search.covers(each.folder))
+    except TareError as error:
+        search.unread.append(Unread(str(error)))
+        return []
+    return [SessionFile(each.path, each.size, each.modified, each.is_subagent) for each in stored]
 
 
 def _first(path: Path, key: str) -> dict[str, Any]:
@@ -154,7 +225,7 @@ def _head(path: Path) -> Iterable[bytes]:
     with contextlib.suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                yield from (file.readline(HEAD_BYTES) for _ in range(20))
+                yield from (file.readline(HEAD_BYTES) for _ in range(HEAD_LINES))
 
 
 def _glob(folder: Path, pattern: str) -> list[Path]:

@@ -5,6 +5,7 @@ import io
 import json
 import os
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -31,6 +32,7 @@ _FORMATS: tuple[type[SessionFormat], ...] = (
     ClineFormat,
     PlainFormat,
 )
+TOO_LONG = b"too long\n"  # stands for a line that is over the limit, and is no record
 _MARK_BYTES = 256
 
 
@@ -69,11 +71,9 @@ class Log:
             self._read_start(file, path)
         file.seek(self._end)
         self._is_unfinished = False
-        while line := file.readline(RECORD_BYTES):
-            if len(line) == RECORD_BYTES:
+        for line in lines_in(file):
+            if line == TOO_LONG:
                 self._too_long.append(self._lines + 1)
-                while line and not line.endswith(b"\n"):
-                    line = file.readline(2**20)
             elif not line.isspace() and not self._take(line, is_whole=line.endswith(b"\n")):
                 self._is_unfinished = True
                 break
@@ -85,24 +85,29 @@ class Log:
         return parse_record(file.read(RECORD_BYTES) if self.is_document else file.readline(RECORD_BYTES))
 
     @property
-    def skipped(self) -> tuple[str, ...]:
+    def damage(self) -> tuple[str, ...]:
         def lines(numbers: list[int], what: str) -> str:
             return f"Skipped {plural(len(numbers), what)} (line {listed(map(str, numbers), most=5)})"
 
+        notes = []
+        if self._damaged:
+            notes.append(f"{lines(self._damaged, 'damaged line')}.")
+        if self._too_long:
+            notes.append(f"{lines(self._too_long, 'line')} over the limit of {RECORD_BYTES // 2**20} MiB.")
+        if self._is_unfinished:
+            notes.append(f"Skipped line {self._lines + 1}, which is damaged or still being written.")
+        return tuple(notes)
+
+    @property
+    def skipped(self) -> tuple[str, ...]:
+        if not self._unknown:
+            return self.damage
         kinds = listed((f"{kind or '(none)'} ×{count}" for kind, count in self._unknown.most_common()), most=5)
-        notes = [
-            self._damaged and f"{lines(self._damaged, 'damaged line')}.",
-            self._too_long and f"{lines(self._too_long, 'line')} over the limit of {RECORD_BYTES // 2**20} MiB.",
-            kinds and f"Skipped {plural(self._unknown.total(), 'record')} of an unknown type: {kinds}.",
-            self._is_unfinished and f"Skipped line {self._lines + 1}, which is damaged or still being written.",
-        ]
-        return tuple(note for note in notes if isinstance(note, str) and note)
+        return (*self.damage, f"Skipped {plural(self._unknown.total(), 'record')} of an unknown type: {kinds}.")
 
     def _read_start(self, file: IO[bytes], path: Path) -> None:
-        file.seek(0)
+        require_utf_8(file, path)
         start = file.read(4096)
-        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in start[:2]:
-            raise TareError(f"{path} is not UTF-8. Save it as UTF-8, as agents do.")
         first_line, has_more, _ = start.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")
         if not has_more or not first_line.rstrip().endswith((b"[", b"{", b",")):
             return
@@ -137,6 +142,26 @@ class Log:
             self._damaged.append(self._lines + 1)
             self.fault = self.fault or (str(error) if isinstance(error, TareError) else "")
         return True
+
+
+def require_utf_8(file: IO[bytes], path: Path) -> None:
+    """Two zeros are no character of UTF-16, but what a crash leaves in place of a line."""
+    file.seek(0)
+    start = file.read(2)
+    file.seek(0)
+    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) or start.count(0) == 1:
+        raise TareError(f"{path} is not UTF-8. Save it as UTF-8, as agents do.")
+
+
+def lines_in(file: IO[bytes]) -> Iterator[bytes]:
+    """From where it stands. A line that is being written is the last: the rest of it would be no line."""
+    while line := file.readline(RECORD_BYTES):
+        is_too_long = len(line) == RECORD_BYTES
+        while is_too_long and line and not line.endswith(b"\n"):
+            line = file.readline(2**20)
+        yield TOO_LONG if is_too_long else line
+        if not line.endswith(b"\n"):
+            return
 
 
 def ends_of(file: IO[bytes], end: int) -> bytes:

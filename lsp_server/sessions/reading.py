@@ -18,6 +18,7 @@ from lsp_server.conversation.writing import with_result_texts
 from lsp_server.sessions.exports import cline, opencode
 from lsp_server.sessions.exports.cline_files import is_clines
 from lsp_server.sessions.exports.opencode_database import is_in_database
+from lsp_server.sessions.finding import NothingSaid
 from lsp_server.sessions.forks import Stretch, inherited, joined
 from lsp_server.sessions.formats.session_format import WRONG_DATA, Author, Place, SavedMessage, SessionFormat
 from lsp_server.sessions.log import Log
@@ -138,7 +139,7 @@ def _replay_of(log: Log, path: Path) -> SessionFormat:
     if log.replay is None and log.fault:
         raise TareError(f"{path} holds no conversation that can be read: {log.fault}")
     if log.replay is None:
-        raise TareError(
+        raise (TareError if log.damage else NothingSaid)(
             f"{path} holds no conversation. Give a file that Claude Code, Codex or another agent "
             f"saved, or JSON messages in OpenAI's or Anthropic's shape. {' '.join(log.skipped)}".strip()
         )

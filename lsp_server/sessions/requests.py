@@ -77,6 +77,7 @@ class Ledger(Struct):
     opening: dict[str, int] = {}  # the tokens of each source in the first request, where the file holds their text
     shows: list[str] = []  # the kinds of part that `opening` holds whole
     damaged_lines: int = 0
+    ends_in_mid_line: bool = False
     threads: dict[str, Thread] = {}
     tools_by_call: dict[str, str] = {}  # of the calls that have no result yet
     notes: dict[str, str] = {}  # what a format's reader has to remember between records

@@ -11,8 +11,8 @@ from pathlib import Path
 from lsp_server.base.cache_files import keep_newest, read_sealed, write_sealed
 from lsp_server.base.folders import cache_folder
 
-HEAD_BYTES = 2**20
-_CACHE_FORMAT = "rollouts 1"
+HEAD_BYTES, HEAD_LINES = 2**20, 20
+_CACHE_FORMAT = "rollouts 2"
 _CACHE_FILES = 10
 _WORTH_STORING = 50  # first lines read in one go
 _CLOCK_STEP_NS = 2 * 10**9  # of the coarsest file systems
@@ -22,8 +22,8 @@ Day = tuple[int | None, Rollouts]  # with the `settled_time` of the day's folder
 _days: dict[Path, dict[str, Day]] = {}
 
 
-def rollouts_by_day(root: Path, started_in: Callable[[str], bool]) -> Iterator[tuple[Path, bool]]:
-    """Newest first, with whether each is a subagent's. Of a day that has not changed, no file is opened."""
+def rollouts_by_day(root: Path, started_in: Callable[[str], bool]) -> Iterator[tuple[Path, str, bool]]:
+    """Newest first, each with its folder and whether it is a subagent's. Of an unchanged day, no file is opened."""
     folders = _day_folders(str(root))
     if folders and root not in _days:
         _days[root] = json.loads(read_sealed(_cache_file(root), _CACHE_FORMAT) or "{}")
@@ -35,8 +35,9 @@ def rollouts_by_day(root: Path, started_in: Callable[[str], bool]) -> Iterator[t
                 rollouts, opened, is_whole = _read_day(folder, rollouts)
                 _days[root][folder] = (now if is_whole else None, rollouts)
                 read += opened
-            found = [each for start, names in rollouts.items() if started_in(start) for each in names.items()]
-            yield from ((Path(folder, name), is_subagent) for name, is_subagent in sorted(found, reverse=True))
+            starts = {name: start for start, names in rollouts.items() if started_in(start) for name in names}
+            for name, start in sorted(starts.items(), reverse=True):
+                yield Path(folder, name), start, rollouts[start][name]
     finally:
         if read >= _WORTH_STORING:
             write_sealed(path := _cache_file(root), json.dumps(dict(_days[root])).encode(), _CACHE_FORMAT)
@@ -67,33 +68,36 @@ def _names(folder: str) -> list[str]:
 
 
 def _read_day(folder: str, known: Rollouts) -> tuple[Rollouts, int, bool]:
-    """With how many files were opened, and whether each had its first line."""
-    starts = {name: (start, is_subagent) for start, names in known.items() for name, is_subagent in names.items()}
+    """With how many files were opened, and whether no more lines can change the answer."""
+    starts = {name: (start, is_subs) for start, names in known.items() if start for name, is_subs in names.items()}
     rollouts: Rollouts = {}
     opened, is_whole = 0, True
     for name in _names(folder):
         if not (name.startswith("rollout-") and name.endswith(".jsonl")):
             continue
         opened += name not in starts
-        if start := starts.get(name) or _start_of(Path(folder, name)):
-            rollouts.setdefault(start[0], {})[name] = start[1]
-        else:
-            is_whole = False
+        found = starts.get(name) or _start_of(Path(folder, name))
+        is_whole = is_whole and found is not None
+        start, is_subagent = found or ("", False)
+        rollouts.setdefault(start, {})[name] = is_subagent
     return rollouts, opened, is_whole
 
 
 def _start_of(path: Path) -> tuple[str, bool] | None:
-    """None while the first line is not whole. A file that names no folder has "" for it."""
+    """A file that names no folder has "" for it. None for one that may yet name it."""
     with contextlib.suppress(OSError):
         if not path.is_file():
             return "", False
         with path.open("rb") as file:
-            line = file.readline(HEAD_BYTES)
-        with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
-            meta = json.loads(line)["payload"]
-            return str(meta["cwd"]), isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
-        if line.endswith(b"\n") or len(line) == HEAD_BYTES:
-            return "", False
+            for _ in range(HEAD_LINES):  # where the first is damaged, that of the first turn names the folder too
+                line = file.readline(HEAD_BYTES)
+                with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+                    meta = json.loads(line)["payload"]
+                    if isinstance(meta["cwd"], str):
+                        return meta["cwd"], isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
+                if not line.endswith(b"\n") and len(line) < HEAD_BYTES:
+                    return None
+        return "", False
     return None
 
 

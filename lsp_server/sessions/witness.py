@@ -52,6 +52,7 @@ class Witness:
     has_own_prompt: bool = True  # False where a flag or a setting replaced the system prompt
     is_fresh_start: bool = True  # False after /clear or a compaction, when other hooks run
     absent_servers: frozenset[str] = frozenset()  # configured, but not connected at the time
+    is_damaged: bool = False  # a line could not be read, so what it lacks may have been sent
 
     @property
     def date(self) -> str:

@@ -201,7 +201,7 @@ def test_a_damaged_line_costs_only_itself(repo, home):
     wrong = ['{"type": "assis', "\0\0", "[1]", {"type": "assistant", "message": 7}, {"type": "attachment"}]
     write(talk.save(home), ["\ufeff" + json.dumps(first), *wrong, *rest, '{"type": "assistant", "mess'], ending="")
     found = bill_of(repo, home)
-    assert (found.input_tokens, found.notes[-1]) == (2100, "Skipped 4 damaged lines.")
+    assert (found.input_tokens, found.notes[0].partition(" of ")[0]) == (2100, "Skipped 4 damaged lines")
 
 
 def test_no_secret_and_no_text_reaches_a_row_or_the_cache(repo, home):

@@ -37,6 +37,8 @@ async def bill(chat: Chat, text: str) -> TranscriptEntry:
     params = api.BillParams(agent=given.get("--agent"), since=given.get("--since"), all="--all" in given)
     project = (await chat.prompt()).project
     found = await asyncio.to_thread(api.bill, project, params)
+    if not found.requests and not found.complete:
+        return notice(markdown_text(wording.headline(found)))
     if not found.requests:
         wider = [send("Go back a year", "/bill --since 365d")] if not params.since else []
         if not params.all:

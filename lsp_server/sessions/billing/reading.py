@@ -9,13 +9,12 @@ import msgspec
 
 from lsp_server import __version__
 from lsp_server.base.cache_files import keep_newest, read_sealed, write_sealed
-from lsp_server.base.errors import TareError
 from lsp_server.base.folders import cache_folder
 from lsp_server.sessions.finding import SessionFile
 from lsp_server.sessions.requests import Ledger
 from lsp_server.sessions.storage import FormatName
 
-_MADE_FOR = f"ledger 3 {__version__}"
+_MADE_FOR = f"ledger 4 {__version__}"
 _CACHE_FILES = 20_000
 
 
@@ -26,8 +25,7 @@ class KeptLedger(msgspec.Struct):
     mark: str = ""  # a digest of the first and last bytes before `end`
 
 
-def read_ledger(file: SessionFile, format_name: FormatName) -> Ledger | None:
-    """None for a file that cannot be read."""
+def read_ledger(file: SessionFile, format_name: FormatName) -> Ledger:
     path, kept = _cache_file(file.path), KeptLedger(Ledger())
     with contextlib.suppress(msgspec.DecodeError):
         kept = msgspec.json.decode(read_sealed(path, _MADE_FOR) or b"", type=KeptLedger)
@@ -35,10 +33,7 @@ def read_ledger(file: SessionFile, format_name: FormatName) -> Ledger | None:
         return kept.ledger
     from lsp_server.sessions.billing.scanning import read_on  # on use: most runs find nothing new
 
-    try:
-        kept = read_on(kept, file, format_name)
-    except TareError:
-        return None
+    kept = read_on(kept, file, format_name)
     with contextlib.suppress(UnicodeEncodeError):  # an id or a folder that is not text
         write_sealed(path, msgspec.json.encode(kept), _MADE_FOR)
     return kept.ledger

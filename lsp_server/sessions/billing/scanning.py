@@ -13,7 +13,7 @@ from lsp_server.sessions.finding import SessionFile
 from lsp_server.sessions.first_request.reading import HEAD_READERS
 from lsp_server.sessions.forks import inherited, joined
 from lsp_server.sessions.formats.session_format import WRONG_DATA, Record
-from lsp_server.sessions.log import RECORD_BYTES, ends_of, parse_record
+from lsp_server.sessions.log import RECORD_BYTES, ends_of, lines_in, parse_record, require_utf_8
 from lsp_server.sessions.reading import opened
 from lsp_server.sessions.requests import MAIN, Ledger, source_of
 from lsp_server.sessions.storage import FormatName
@@ -39,8 +39,10 @@ def read_on(kept: KeptLedger, saved: SessionFile, format_name: FormatName) -> Ke
             kept, head = KeptLedger(Ledger()), HEAD_READERS.get(format_name, lambda: None)()
         ledger, take = kept.ledger, _READERS[format_name]
         is_document = format_name == "gemini" and saved.path.suffix == ".json"
+        require_utf_8(file, saved.path)
         file.seek(end := kept.end)
-        while line := file.read(RECORD_BYTES) if is_document else file.readline(RECORD_BYTES):
+        ledger.ends_in_mid_line = False
+        for line in [file.read(RECORD_BYTES)] if is_document else lines_in(file):
             stop_if_abandoned()
             record = None
             try:
@@ -48,10 +50,11 @@ def read_on(kept: KeptLedger, saved: SessionFile, format_name: FormatName) -> Ke
                 if head and not head.is_done:
                     head.take(record)
             except WRONG_DATA:
-                if record is None and not line.endswith(b"\n") and len(line) < RECORD_BYTES:
-                    break  # it is still being written
+                if record is None and not line.endswith(b"\n"):  # it may be still being written
+                    ledger.ends_in_mid_line = not line.isspace()
+                    break
                 ledger.damaged_lines += not line.isspace()
-            end += len(line)
+            end = file.tell()
         with contextlib.suppress(*WRONG_DATA):
             if head and (witness := head.witness(saved.path)):
                 _weigh_opening(ledger, witness)

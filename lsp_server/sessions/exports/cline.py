@@ -9,11 +9,13 @@ from typing import Any
 
 from lsp_server.base.errors import TareError
 from lsp_server.conversation.messages import compact_json
-from lsp_server.sessions.billed import Billed, count_in
+from lsp_server.sessions.billed import Billed, WrongCount, count_in
 from lsp_server.sessions.exports import rows
 from lsp_server.sessions.exports.cline_files import MESSAGES, MOST_BYTES, OLD_MESSAGES, beside, manifest
 from lsp_server.sessions.formats.session_format import WRONG_DATA, Record, string
 
+_COUNTS = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
+_OLD_COUNTS = ("tokensIn", "cacheReads", "cacheWrites", "tokensOut")
 _TYPED = re.compile(r"\s*<(user_input|task)\b[^>]*>\n?(.*?)\n?</\1>\s*", re.DOTALL)
 
 
@@ -42,9 +44,8 @@ def _line(message: Record, model: Any, old_counts: Iterator[Billed]) -> bytes:
     blocks = _blocks(message)
     if message["role"] != "assistant":
         return rows.said("result" if any(block["type"] == "tool_result" for block in blocks) else "prompt", blocks)
-    metrics = message.get("metrics")
-    counts = [count_in(metrics, f"{name}Tokens") for name in ("input", "cacheRead", "cacheWrite", "output")]
-    billed = _billed(*counts) if counts[0] else next(old_counts, Billed())
+    billed = _billed(message.get("metrics"), _COUNTS)
+    billed = billed if billed.total else next(old_counts, Billed())
     return rows.replied(blocks, billed, (message.get("modelInfo") or {}).get("id") or model, message.get("ts"))
 
 
@@ -70,8 +71,12 @@ def _blocks(message: Record) -> list[Record]:
     return blocks
 
 
-def _billed(given: int, read: int, written: int, output: int) -> Billed:
+def _billed(counts: Any, keys: tuple[str, ...]) -> Billed:
     """The input holds what the cache served. In older versions, with Anthropic's models, it did not."""
+    try:
+        given, read, written, output = (count_in(counts, key) for key in keys)
+    except WrongCount:
+        return Billed()
     return Billed(given if given >= read + written else given + read + written, read, written, output=output)
 
 
@@ -81,9 +86,6 @@ def _old_counts(path: Path) -> Iterator[Billed]:
     for each in shown or ():
         with contextlib.suppress(*WRONG_DATA):
             if each.get("say") == "api_req_started":
-                said = json.loads(string(each["text"]))
-                billed = _billed(
-                    *(count_in(said, key) for key in ("tokensIn", "cacheReads", "cacheWrites", "tokensOut"))
-                )
+                billed = _billed(json.loads(string(each["text"])), _OLD_COUNTS)
                 if billed.total:
                     yield billed

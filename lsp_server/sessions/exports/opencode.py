@@ -1,12 +1,13 @@
 """An assistant's message of OpenCode is one request, and a tool's part holds both call and result."""
 
+import contextlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from lsp_server.base.errors import TareError
-from lsp_server.sessions.billed import Billed, count_in
+from lsp_server.sessions.billed import Billed, WrongCount, count_in
 from lsp_server.sessions.exports import rows
 from lsp_server.sessions.exports.opencode_database import connected
 from lsp_server.sessions.formats.session_format import WRONG_DATA, Record, string
@@ -20,7 +21,7 @@ def export(path: Path) -> list[bytes]:
         messages = database.execute(f"SELECT id, time_created, data FROM message {order}", [path.name]).fetchall()
         saved_parts = database.execute(f"SELECT message_id, data FROM part {order}", [path.name]).fetchall()
     session = {key: string(value) for key, value in dict(found).items()}
-    facts = {"folder": session["directory"], "version": session.get("version"), "title": session["title"]}
+    facts = {"folder": session.get("directory"), "version": session.get("version"), "title": session.get("title")}
     lines, parts = [rows.heading("opencode", id=path.name, **facts)], defaultdict[str, list[Record]](list)
     for name, data in saved_parts:
         try:
@@ -48,10 +49,7 @@ def _lines(message: Record, parts: list[Record], created: int, keeps: int) -> It
         is_typed = any(part.get("type") == "text" and not part.get("synthetic") for part in parts)
         yield rows.said("prompt" if is_typed else "injected", blocks)
         return
-    tokens = message.get("tokens") or {}
-    read, written = count_in(tokens.get("cache"), "read"), count_in(tokens.get("cache"), "write")
-    output = count_in(tokens, "output") + count_in(tokens, "reasoning")
-    billed = Billed(count_in(tokens, "input") + read + written, read, written, output=output)
+    billed = _billed(message.get("tokens") or {})
     created = (message.get("time") or {}).get("created", created)  # which a fork's copy keeps
     if message.get("summary") is True:
         yield rows.replied([], billed, message.get("modelID"), created)
@@ -64,6 +62,14 @@ def _lines(message: Record, parts: list[Record], created: int, keeps: int) -> It
             text, is_error = string(state.get("output") or state.get("error")), state["status"] == "error"
             result = {"type": "tool_result", "tool_use_id": part["callID"], "content": text, "is_error": is_error}
             yield rows.said("result", [result], is_cleared=bool((state.get("time") or {}).get("compacted")))
+
+
+def _billed(tokens: Record) -> Billed:
+    with contextlib.suppress(WrongCount):
+        read, written = count_in(tokens.get("cache"), "read"), count_in(tokens.get("cache"), "write")
+        output = count_in(tokens, "output") + count_in(tokens, "reasoning")
+        return Billed(count_in(tokens, "input") + read + written, read, written, output=output)
+    return Billed()
 
 
 def _block(part: Record) -> Record | None:

@@ -23,5 +23,8 @@ class HeadReader(ABC):
 
 
 def time_of(record: Record) -> float:
-    stamp = string(record.get("timestamp"))
-    return datetime.fromisoformat(stamp).timestamp() if stamp else 0
+    """0 where it has none that can be used."""
+    try:
+        return datetime.fromisoformat(string(record.get("timestamp"))).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0

@@ -54,12 +54,16 @@ def read_witness(path: Path, format_name: FormatName) -> Witness | None:
 
 def _read(file: IO[bytes], path: Path, reader: HeadReader) -> _Head:
     file.seek(0)
+    is_damaged = False
     while not reader.is_done and (line := file.readline(HEAD_BYTES - file.tell())):
-        with contextlib.suppress(*WRONG_DATA):
+        try:
             reader.take(json.loads(line))
+        except WRONG_DATA:
+            is_damaged |= line.endswith(b"\n") and not line.isspace()
     size, witness = file.tell(), None
     with contextlib.suppress(*WRONG_DATA):
-        witness = reader.witness(path)
+        if found := reader.witness(path):
+            witness = dataclasses.replace(found, is_damaged=is_damaged)
     written = os.fstat(file.fileno()).st_mtime
     if witness and not 0 < witness.time < written + _CLOCKS_APART:
         witness = dataclasses.replace(witness, time=written)

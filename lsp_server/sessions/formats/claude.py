@@ -176,15 +176,14 @@ class ClaudeFormat(SessionFormat):
 
     def _ancestry(self, key: int | None, until: int | None = None) -> list[int]:
         """From the last boundary, or from `until`, down to `key`."""
-        chain: list[int] = []
-        while key is not None and (node := self._nodes.get(key)):
-            if len(chain) == len(self._nodes):  # the links form a loop
-                return list(dict.fromkeys(chain))[::-1]
-            chain.append(key)
-            if node.source == "boundary" or key == until:
+        chain: dict[int, None] = {}
+        while key is not None and key not in chain and (node := self._nodes.get(key)):
+            chain[key] = None
+            if node.source == "boundary" or key == until or node.parent is None:
                 break
-            key = node.parent if node.parent is None or node.parent in self._nodes else node.previous
-        return chain[::-1]
+            is_sound = node.parent in self._nodes and node.parent not in chain  # neither lost nor a loop
+            key = node.parent if is_sound else node.previous
+        return list(reversed(chain))
 
     def entries(self) -> list[SavedMessage]:
         keys = self._ancestry(self._leaf)
