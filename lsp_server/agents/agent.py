@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lsp_server.agents.agent_context import AgentContext
-from lsp_server.agents.launching.launcher import Launcher
 from lsp_server.agents.sources import Finding, Scope, Source
 from lsp_server.base.categories import CategoryId
 from lsp_server.sessions.storage import FormatName, ShorteningTier
@@ -120,7 +119,6 @@ class Agent:
     mcp: Callable[[AgentContext], McpSetup]
     preamble: Callable[[AgentContext], Iterable[Source]] = lambda _: ()  # prompt files, a style, hooks' output
     layout: Layout = Layout()
-    launch: Launcher | None = None  # None: it cannot be started against a recorder
     sessions: SessionStore | None = None  # None: Tare does not read them
     memory_wrapper: int = 0  # o200k_base tokens, sent once if any memory file is
     starts_anywhere: bool = True  # False for an editor, which starts at the root of its workspace

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lsp_server.api.problems import PlacedProblem, placed
+from lsp_server.api.placing import PlacedProblem, placed
 from lsp_server.base.secrets import masked_text
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import plural
-from lsp_server.checks.baseline import blame
-from lsp_server.checks.changes import Addition, AgentChange, additions, cost_changes
-from lsp_server.checks.loosening import loosenings
-from lsp_server.checks.renames import find_renames
 from lsp_server.checks.run import find_problems
 from lsp_server.checks.stale import history_fault
 from lsp_server.project.project import Project, open_project
 from lsp_server.workspace.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from lsp_server.checks.changes import Addition, AgentChange
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +34,8 @@ class CheckReport(Wire):
     passed: bool = True
     base: str | None = None
     existing: tuple[PlacedProblem, ...] = ()
-    changes: tuple[AgentChange, ...] = ()
-    additions: tuple[Addition, ...] = ()
+    changes: tuple["AgentChange", ...] = ()
+    additions: tuple["Addition", ...] = ()
     notes: tuple[str, ...] = ()  # what could not be checked, and why
 
 
@@ -53,7 +53,12 @@ def check(project: Project, params: CheckParams) -> CheckReport:
 
 
 def _against(commit: str, project: Project, chosen: Project, report: CheckReport) -> CheckReport:
-    from lsp_server.workspace.revision import Revision  # on use: most checks have no base
+    # On use: most checks have no base.
+    from lsp_server.checks.baseline import blame
+    from lsp_server.checks.changes import additions, cost_changes
+    from lsp_server.checks.loosening import loosenings
+    from lsp_server.checks.renames import find_renames
+    from lsp_server.workspace.revision import Revision
 
     as_it_was = open_project(Snapshot.of_project(project.root, Revision(project.root, commit)), project.folder)
     # With today's settings, so that adding a budget that is already passed fails nothing.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from lsp_server.api.problems import placed
+from lsp_server.api.placing import placed
 from lsp_server.api.projects import project_at
 from lsp_server.checks.problem import Problem
 from lsp_server.checks.run import find_problems

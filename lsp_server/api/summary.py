@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lsp_server.api.overview import AgentOverview, OverviewParams, overview
-from lsp_server.api.problems import PlacedProblem, placed, project_problems
+from lsp_server.api.placing import PlacedProblem, placed
+from lsp_server.api.problems import project_problems
 from lsp_server.api.unused import UnusedParams, unused_report
 from lsp_server.base.wire import Wire
 from lsp_server.bill.unused import AgentUnused

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lsp_server.agents.agent import Agent, Loadout
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.launching.launcher import UNNAMED_MODEL
-from lsp_server.agents.registry import AGENTS
+from lsp_server.agents.launching.registry import LAUNCHERS
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import listed
@@ -62,8 +62,7 @@ def verify_by_running(
 ) -> VerifyReport | None:
     """`agrees` is given the program and all that it would run. None if it says no, and then nothing was run."""
     agent = _agent(project, params.agent)
-    launcher, expected = agent.launch, project.loadout(agent, model=params.model)
-    assert launcher
+    launcher, expected = LAUNCHERS[agent.id], project.loadout(agent, model=params.model)
     if os.name == "nt":
         raise TareError("`tare verify --run` does not work on Windows. It does in WSL.")
     model = expected.profile.model if launcher.needs_model else params.model
@@ -90,9 +89,10 @@ def verify_by_running(
 
 def _agent(project: Project, name: str | None) -> Agent:
     """Without a name, the first active one that can be verified."""
-    agent = project.agent(name) if name else next((each for each in project.agents if each.launch), project.agents[0])
-    if agent.launch is None:
-        others = listed(each.id for each in AGENTS.values() if each.launch)
+    verifiable = (each for each in project.agents if each.id in LAUNCHERS)
+    agent = project.agent(name) if name else next(verifiable, project.agents[0])
+    if agent.id not in LAUNCHERS:
+        others = listed(LAUNCHERS)
         raise TareError(f"{agent.name} cannot be verified. These can: {others}.")
     return agent
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from lsp_server import __version__
 from lsp_server.api.check import CheckReport
-from lsp_server.api.problems import PlacedProblem
+from lsp_server.api.placing import PlacedProblem
 from lsp_server.base.codes import CODES, MANUAL, explanation
 from lsp_server.base.wire import to_json
 from lsp_server.base.wording import listed, markdown_table, markdown_text, plural, printable, short_path, tokens_label

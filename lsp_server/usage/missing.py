@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from lsp_server.agents.agent import Agent, Loadout
+from lsp_server.agents.launching.registry import LAUNCHERS
 from lsp_server.base.categories import CategoryId
 from lsp_server.base.wording import listed
 from lsp_server.usage.fixed import FixedCost
@@ -44,6 +45,6 @@ def missing_notes(missing: Iterable[Missing]) -> list[str]:
 def _step_to_see_a_request(agent: Agent) -> str | None:
     if agent.sessions and agent.sessions.saves_request:
         return f"send {agent.name} one message in this folder"
-    if agent.launch:
+    if agent.id in LAUNCHERS:
         return f"run `tare verify --run --agent {agent.id}`"
     return None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.launching.launcher import PROMPT
-from lsp_server.agents.registry import AGENTS
+from lsp_server.agents.launching.registry import LAUNCHERS
 from lsp_server.verify.recorder import recording
 from lsp_server.verify.replies import ToolUse
 from lsp_server.verify.running import run_agent
@@ -22,7 +22,7 @@ def real_turn(agent, repo, *words, replies=("Done.",)):
 
 
 def _main(agent, repo, words, replies):
-    launcher = AGENTS[agent].launch
+    launcher = LAUNCHERS[agent]
     replies = [each if isinstance(each, str) else ToolUse(*each) for each in replies]
 
     def invoke(trial):

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
+from lsp_server.agents.launching.registry import LAUNCHERS
 from lsp_server.api.projects import project_at
 from lsp_server.api.switch import SwitchParams, switch
 from scripts.record_agents import installed, requests_of
@@ -28,7 +29,7 @@ def weigh(repo, agent):
     project = project_at(repo)
     loadout = project.loadout(project.agent(agent))
     context = AgentContext(
-        project.snapshot, repo, model=loadout.profile.model if loadout.agent.launch.needs_model else None
+        project.snapshot, repo, model=loadout.profile.model if LAUNCHERS[loadout.agent.id].needs_model else None
     )
     request = requests_of(agent, installed(agent), context)[0]
     keys = ("system", "systemInstruction", "instructions", "messages", "input", "contents", "tools")

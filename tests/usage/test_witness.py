@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from lsp_server.agents.registry import AGENTS
 from lsp_server.api.context import ContextParams, usage_report
 from lsp_server.api.loadouts import whole_loadout
-from lsp_server.api.problems import placed, project_problems
+from lsp_server.api.placing import placed
+from lsp_server.api.problems import project_problems
 from lsp_server.base.folders import cache_folder
 from lsp_server.project.conversations import saved_witness
 from lsp_server.project.project import open_isolated

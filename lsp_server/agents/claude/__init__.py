@@ -7,7 +7,6 @@ from lsp_server.agents.claude.preamble import preamble
 from lsp_server.agents.claude.profile import profile
 from lsp_server.agents.claude.servers import mcp
 from lsp_server.agents.claude.settings import config_folder
-from lsp_server.agents.launching.claude import LAUNCHER
 from lsp_server.agents.mechanisms import dot_claude
 
 AGENT = Agent(
@@ -25,7 +24,6 @@ AGENT = Agent(
     mcp=mcp,
     preamble=preamble,
     layout=Layout((".claude/skills",), ".claude/rules/{name}.md", dot_claude.paths_header, "CLAUDE.md"),
-    launch=LAUNCHER,
     memory_wrapper=45,
     sessions=SessionStore(
         "claude", lambda start: [config_folder(start) / "projects"], resume=("claude", "--resume"), saves_request=True

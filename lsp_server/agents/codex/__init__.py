@@ -7,7 +7,6 @@ from lsp_server.agents.codex.preamble import preamble
 from lsp_server.agents.codex.profile import profile
 from lsp_server.agents.codex.servers import mcp
 from lsp_server.agents.codex.settings import config_folder
-from lsp_server.agents.launching.codex import LAUNCHER
 
 AGENT = Agent(
     id="codex",
@@ -23,7 +22,6 @@ AGENT = Agent(
     listings=listings,
     mcp=mcp,
     preamble=preamble,
-    launch=LAUNCHER,
     layout=Layout((".agents/skills", ".codex/skills")),
     memory_wrapper=25,
     sessions=SessionStore(

@@ -7,7 +7,6 @@ from lsp_server.agents.copilot.preamble import preamble
 from lsp_server.agents.copilot.profile import profile
 from lsp_server.agents.copilot.servers import mcp
 from lsp_server.agents.copilot.settings import config_folder
-from lsp_server.agents.launching.copilot import LAUNCHER
 
 AGENT = Agent(
     id="copilot",
@@ -32,7 +31,6 @@ AGENT = Agent(
     listings=listings,
     mcp=mcp,
     preamble=preamble,
-    launch=LAUNCHER,
     layout=Layout(
         (".github/skills", ".agents/skills", ".claude/skills"),
         ".github/instructions/{name}.instructions.md",

@@ -7,7 +7,6 @@ from lsp_server.agents.gemini.preamble import preamble
 from lsp_server.agents.gemini.profile import profile
 from lsp_server.agents.gemini.servers import mcp
 from lsp_server.agents.gemini.settings import config_folder
-from lsp_server.agents.launching.gemini import LAUNCHER
 
 AGENT = Agent(
     id="gemini",
@@ -23,7 +22,6 @@ AGENT = Agent(
     listings=listings,
     mcp=mcp,
     preamble=preamble,
-    launch=LAUNCHER,
     layout=Layout((".gemini/skills", ".agents/skills"), nested="GEMINI.md"),
     memory_wrapper=215,
     sessions=SessionStore("gemini", lambda start: [config_folder(start)]),

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from lsp_server.agents.agent import Agent, Layout, SessionStore
 from lsp_server.agents.agent_context import AgentContext
-from lsp_server.agents.launching.opencode import LAUNCHER
 from lsp_server.agents.opencode.listings import listings
 from lsp_server.agents.opencode.memory import memory
 from lsp_server.agents.opencode.preamble import preamble
@@ -32,7 +31,6 @@ AGENT = Agent(
     listings=listings,
     mcp=mcp,
     preamble=preamble,
-    launch=LAUNCHER,
     layout=Layout((".opencode/skills", ".agents/skills", ".claude/skills"), nested="AGENTS.md"),
     sessions=SessionStore("opencode", _databases),
 )
