@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed WORKSPACES [--only edit check …]
 
-WORKSPACES holds clones named jint, sentry-javascript and awesome-copilot. The first run installs agnix and ctok
-under .tools/peers, which needs Python 3.12 or newer (--python).
+WORKSPACES holds a clone named jint, for the editor's work, and clones with an AGENTS.md, for `tare check`. The first
+run installs agnix and ctok under .tools/peers, which needs Python 3.12 or newer (--python).
 """
 
 import argparse
@@ -102,8 +102,9 @@ def start(workspaces: Path, scratch: Path) -> Iterator[Row]:
 
 
 def check(workspaces: Path, scratch: Path) -> Iterator[Row]:
-    for name in ("sentry-javascript", "awesome-copilot"):
-        repo, runs = shutil.copytree(workspaces / name, scratch / name, symlinks=True), []
+    for name in sorted(path.parent.name for path in workspaces.glob("*/AGENTS.md") if path.parent.name != "jint"):
+        repo, runs = scratch / name, []
+        subprocess.run(["git", "clone", "--quiet", "--depth", "2", (workspaces / name).as_uri(), repo], check=True)
         for number in range(11):
             shutil.rmtree(scratch / ".cache", ignore_errors=True)
             first = _process([str(TARE), "check"], repo, scratch)
@@ -112,8 +113,8 @@ def check(workspaces: Path, scratch: Path) -> Iterator[Row]:
             edited = _process([str(TARE), "check"], repo, scratch)
             runs.append((first, edited, _process([PEERS / "bin/agnix", "."], repo, scratch)))
         first, edited, agnix = map(statistics.median, zip(*runs, strict=True))
-        yield _row(f"`tare check` on {name}, after an edit, beside agnix", edited, agnix, "≤ 0.75×")
-        yield _row(f"`tare check` on {name}, first run, beside agnix", first, agnix, "≤ 1.5×")
+        yield _row(f"`tare check`, {name}, after an edit", edited, agnix, "≤ 0.75×")
+        yield _row(f"`tare check`, {name}, empty cache", first, agnix, "≤ 1.5×")
 
 
 def count(workspaces: Path, scratch: Path) -> Iterator[Row]:
