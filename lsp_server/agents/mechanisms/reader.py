@@ -1,6 +1,6 @@
 """Reading instruction files as one agent does: what it strips, what it imports, what it sends only once."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from lsp_server.agents.mechanisms.near_misses import near_miss, not_loaded
 from lsp_server.agents.sources import Finding, Kind, Link, Piece, Scope, Source
 from lsp_server.base import limits
 from lsp_server.markdown.front_matter import Dialect, body_start
-from lsp_server.markdown.outline import block_comments, mentions
+from lsp_server.markdown.outline import Mention, block_comments, mentions
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.workspace.snapshot import File
 
@@ -49,6 +49,37 @@ class InstructionReader:
             if self.start.exists_or_report(path) and not (self.once and snapshot.real(path) in self.seen):
                 shares_seen = not self.grammar or self.grammar.repeats == "never"
                 yield self._source(path, kind, _Top(scope, boundary, self.seen if shares_seen else set()), ())
+
+    def read_each(
+        self, paths: Sequence[Path], read: Callable[["InstructionReader", Path], Iterable[Source]], key: Hashable
+    ) -> Iterator[Source]:
+        """`read` of each path, where `key` holds all else that `read` depends on.
+
+        Every starting folder meets the same rules. One that imports nothing is the same from each, and is read once.
+        """
+        snapshot = self.start.snapshot
+
+        def without_imports(_: object) -> dict[Path, Source]:
+            found: dict[Path, Source] = {}
+            for path in (path for path in paths if not any(self._signs(snapshot.text(path)))):
+                alone = replace(self, excluded=lambda *_: "", seen=set())
+                found.update((path, source) for source in read(alone, path) if source.real in alone.seen)
+            return found
+
+        strips = self.strips_front_matter, self.strips_comments
+        manner = self.grammar, strips, self.most_bytes, self.wrapper_tokens, self.wrapper_paths
+        known = snapshot.derive((key, manner, *paths), without_imports)
+        for path in paths:
+            source = known.get(path)
+            if (
+                not (source and source.real)
+                or source.real in self.seen
+                or self.excluded(path, source.kind, source.scope)
+            ):
+                yield from read(self, path)
+            else:
+                self.seen.add(source.real)
+                yield source
 
     def unread(self, path: Path, scope: Scope, reason: str, *, kind: Kind = "instructions") -> Source:
         """A file that the agent passes over."""
@@ -119,6 +150,12 @@ class InstructionReader:
         edges.append(len(text))
         return [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
+    def _signs(self, text: str) -> Iterator[Mention]:
+        """Each `@` that may begin an import. In a flood of them all count, so that the limit ends the search."""
+        if self.grammar:
+            is_flooded = len(text) > limits.AT_SIGNS and text.count("@") > limits.AT_SIGNS
+            yield from (mention for mention in mentions(text) if is_flooded or mention.context in self.grammar.contexts)
+
     def _imports(
         self, path: Path, text: str, top: _Top, trail: tuple[Path, ...]
     ) -> tuple[list[tuple[Span, Piece | Source]], list[Link], list[Finding]]:
@@ -131,10 +168,7 @@ class InstructionReader:
         path = trail[-1] if grammar.from_link_target else path
         # In source code and data an `@` is a decorator or a package, and no one's attempt at an import.
         is_prose = len(trail) == 1 or path.suffix in (".md", ".mdc", ".mdx", ".markdown", ".txt")
-        is_flooded = len(text) > limits.AT_SIGNS and text.count("@") > limits.AT_SIGNS
-        for mention in mentions(text) if top.imports_left >= 0 else ():
-            if mention.context not in grammar.contexts and not is_flooded:
-                continue
+        for mention in self._signs(text) if top.imports_left >= 0 else ():
             top.imports_left -= 1
             if top.imports_left < 0 or top.chars_left < 0:
                 if not top.is_reported:

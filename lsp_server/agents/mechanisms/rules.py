@@ -1,6 +1,6 @@
 """Rules: files whose front matter says when they load."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -13,6 +13,7 @@ from lsp_server.markdown.front_matter import LOOSE, Dialect, FrontMatter, front_
 from lsp_server.markdown.spans import line_span
 from lsp_server.workspace.config import string, strings
 from lsp_server.workspace.globs import Anchor, Globs, find_files, split_patterns
+from lsp_server.workspace.snapshot import Snapshot
 
 Fields = Mapping[str, Any]
 
@@ -63,17 +64,20 @@ def read_rules(
     cap: Cap | None = None,
 ) -> Iterator[Source]:
     """The rules below `folder`, whose globs count from `base`. `cap` holds for a rule whenever it loads."""
-    snapshot = reader.start.snapshot
-    for path in find_files(snapshot, reader.start.searched(folder), depth=form.depth):
-        if path.parts[len(folder.parts)] in form.skips:
-            continue
+    snapshot, depth = reader.start.snapshot, len(folder.parts)
+    found = find_files(snapshot, reader.start.searched(folder), depth=form.depth)
+    if not (paths := [path for path in found if path.parts[depth] not in form.skips]):
+        return
+    files_read = tuple(path.relative_to(base).as_posix() for path in reader.start.read if path.is_relative_to(base))
+
+    def read(reader: InstructionReader, path: Path) -> Iterator[Source]:
         is_rule = (path.name.lower() if form.any_case else path.name).endswith(form.suffixes)
-        if is_rule and not form.dot_files and any(name.startswith(".") for name in path.parts[len(folder.parts) :]):
+        if is_rule and not form.dot_files and any(name.startswith(".") for name in path.parts[depth:]):
             yield reader.unread(path, scope, "its name or that of its folder starts with a dot", kind="rule")
         elif is_rule:
             for source in reader.read([path], scope, kind="rule", boundary=boundary):
                 capped = cap.fill(source) if cap else source
-                yield capped if capped.state == "ignored" else _activated(reader, capped, path, form, base)
+                yield capped if capped.state == "ignored" else _activated(snapshot, capped, form, base, files_read)
         elif path.name.endswith(form.lookalikes) and snapshot.is_file(path):
             cause = f"only {listed(form.suffixes)} files count in {short_path(folder, base, snapshot.home)}"
             source, text = reader.unread(path, scope, cause, kind="rule"), snapshot.text(path)
@@ -82,15 +86,23 @@ def read_rules(
             is_note = path.stem.upper() in ("README", "INDEX", "CHANGELOG", "LICENSE") or not text.strip()
             yield source if is_note else source.with_findings(replace(never, unless_sent=source.real))
 
+    if cap:  # which fills up, so what it leaves of a rule depends on those before
+        yield from (source for path in paths for source in read(reader, path))
+    else:
+        yield from reader.read_each(paths, read, key=(folder, scope, form, base, files_read))
 
-def _activated(reader: InstructionReader, source: Source, path: Path, form: RuleFormat, base: Path) -> Source:
+
+def _activated(snapshot: Snapshot, source: Source, form: RuleFormat, base: Path, files_read: Sequence[str]) -> Source:
+    """`files_read` count from `base`."""
+    path = source.path
+    assert path
+
     def judged(part: Piece | Source) -> Piece | Source:
         if form.imports_at_start and isinstance(part, Source) and part.path and part.state != "ignored":
-            return _activated(reader, part, part.path, form, base)
+            return _activated(snapshot, part, form, base, files_read)
         return part
 
-    # Every starting folder meets the same rules, so each is interpreted once.
-    activation, description, entry, findings = reader.start.snapshot.derive(
+    activation, description, entry, findings = snapshot.derive(
         ("rule", path, base, form), lambda snapshot: _interpret(snapshot.text(path), path, form, base)
     )
     globs = Globs(activation.patterns, base, form.anchor) if activation.mode == "on match" else None
@@ -104,7 +116,7 @@ def _activated(reader: InstructionReader, source: Source, path: Path, form: Rule
     )
     if source.kind == "rule":
         source = source.with_findings(*findings)
-    if activation.mode == "always" or (globs and any(map(globs.matches, reader.start.read))):
+    if activation.mode == "always" or (globs and files_read and globs.match_any(files_read)):
         return source
     if activation.mode in ("manual", "off"):
         asked = "it is loaded only when asked for by name" if activation.mode == "manual" else "it is switched off"
