@@ -32,6 +32,7 @@ class Revision:
         for path in self._on_disk:
             self._add(path)
         self._link_targets: dict[str, Path] = {}
+        self._resolved: dict[tuple[str, ...], Path | None] = {}  # by the parts of a path
 
     def kind(self, path: Path) -> FileKind:
         real = self._resolve(path)
@@ -81,20 +82,33 @@ class Revision:
 
     def _committed(self, path: Path) -> str | None:
         """Its name in the commit; None where the disk answers."""
-        if not path.is_relative_to(self._root):
+        depth = len(self._root.parts)
+        if path.parts[:depth] != self._root.parts:
             return None
-        name = "/".join(path.relative_to(self._root).parts)
+        name = "/".join(path.parts[depth:])
         return None if self._is_on_disk(name) else name
 
     def _resolve(self, path: Path) -> Path | None:
-        done, ahead, links = Path(path.anchor), list(reversed(path.parts[1:])), 0
+        """None for a loop of links."""
+        done, parts = Path(path.anchor), path.parts
+        for depth in range(2, len(parts) + 1):
+            if (start := parts[:depth]) not in self._resolved:
+                self._resolved[start] = self._followed(done, start[-1])
+            if (step := self._resolved[start]) is None:
+                return None
+            done = step
+        return done
+
+    def _followed(self, folder: Path, name: str) -> Path | None:
+        done, ahead, links = folder, [name], 0
         while ahead:
-            step = Path(os.path.normpath(done / ahead.pop()))
-            name = self._committed(step)
-            if name in self._blobs and self._blobs[name].mode == LINK_MODE:
+            part = ahead.pop()
+            step = done.parent if part == ".." else done / part
+            committed = self._committed(step)
+            if committed in self._blobs and self._blobs[committed].mode == LINK_MODE:
                 if (links := links + 1) > _MOST_LINKS:
                     return None
-                ahead += reversed(self._link_target(name).parts)
+                ahead += reversed(self._link_target(committed).parts)
             else:
                 done = step
         return done if self._committed(done) is not None else self._disk.real(done)
