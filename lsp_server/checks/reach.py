@@ -66,7 +66,7 @@ def _of_a_file(project: Project, source: Source, received: Mapping[Agent, Receiv
     if source.kind != "skill":
         headings += [(section.heading.start, section.title) for section in sections(text)]
     starts = [start for start, _ in headings]
-    by_section = itertools.groupby(statements(text, source), lambda each: bisect.bisect(starts, each.span.start) - 1)
+    by_section = itertools.groupby(statements(project, source), lambda each: bisect.bisect(starts, each.span.start) - 1)
     for place, group in by_section:
         said = list(group)
         missed = {agent: [each for each in said if not got.has(each)] for agent, got in received.items()}

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from lsp_server.agents.agent import Agent, Loadout
+from lsp_server.agents.agent import Agent
 from lsp_server.agents.sources import Source
 from lsp_server.base.categories import CategoryId
+from lsp_server.checks.repeats import file_passages
 from lsp_server.markdown.front_matter import body_start
-from lsp_server.markdown.passages import passages
 from lsp_server.markdown.spans import Span
 from lsp_server.project.project import Project
 
@@ -51,28 +51,31 @@ def received_by(project: Project, agent: Agent) -> Received:
         if source.state != "ignored":
             text = project.snapshot.text(path)
             end = len(text) if source.cut_at is None else source.cut_at
-            received.words.update(each.words for each in statements(text, source) if each.span.end <= end)
+            received.words.update(each.words for each in statements(project, source) if each.span.end <= end)
             if source.kind != "skill":
                 whole_lines = text if end == len(text) else text[:end].rpartition("\n")[0]
                 received.lines.update(plain_lines(whole_lines))
     return received
 
 
-def loadouts_from_every_folder(project: Project, agent: Agent) -> list[Loadout]:
+def sources_from_every_folder(project: Project, agent: Agent) -> Iterator[Source]:
+    """Those that are files of the project."""
     folders = project.working_folders(agent)
     loadouts = [project.loadout(agent)]
     if folders:
         loadouts.append(project.after_visiting(agent, folders))
     if agent.starts_anywhere:
         loadouts += [project.started_in(agent, folder) for folder in folders]
-    return loadouts
+    is_inside = functools.cache(lambda path: path.is_relative_to(project.root))
+    return (source for loadout in loadouts for source in loadout.walk() if source.real and is_inside(source.real))
 
 
-def statements(text: str, source: Source) -> tuple[Statement, ...]:
-    if source.kind != "skill":
-        return _statements(text)
-    lines = (source.name, *plain_lines(text[body_start(text) :]))
-    return (Statement(Span(0, len(text)), ("\0skill", *lines)),)  # only a skill equals a skill
+def statements(project: Project, source: Source) -> tuple[Statement, ...]:
+    path = source.real
+    assert path
+    if source.kind == "skill":
+        return project.snapshot.derive(("skill", path, source.name), lambda s: _of_a_skill(s.text(path), source.name))
+    return project.snapshot.derive(("statements", path), lambda _: _of_a_file(project, path))
 
 
 def plain_lines(text: str) -> list[str]:
@@ -80,10 +83,14 @@ def plain_lines(text: str) -> list[str]:
     return [" ".join(line.split()) for line in lines if any(map(str.isalnum, line))]
 
 
-@functools.lru_cache(maxsize=16)
-def _statements(text: str) -> tuple[Statement, ...]:
-    found = []
-    for block in (passage.block for passage in passages(text) if not passage.block.level):
+def _of_a_skill(text: str, name: str) -> tuple[Statement, ...]:
+    lines = ("\0skill", name, *plain_lines(text[body_start(text) :]))  # only a skill equals a skill
+    return (Statement(Span(0, len(text)), lines),)
+
+
+def _of_a_file(project: Project, path: Path) -> tuple[Statement, ...]:
+    text, found = project.snapshot.text(path), []
+    for block in (passage.block for passage in file_passages(project, path) if not passage.block.level):
         written = text[block.start : block.end].rstrip()
         if lines := plain_lines(written):
             found.append(Statement(Span(block.start, block.start + len(written)), tuple(lines)))
@@ -92,9 +99,8 @@ def _statements(text: str) -> tuple[Statement, ...]:
 
 def _own_sources(project: Project, agent: Agent) -> Iterator[Source]:
     """Personal files are no one else's business, and commands and custom agents are each agent's own kind of thing."""
-    for source in (source for loadout in loadouts_from_every_folder(project, agent) for source in loadout.walk()):
-        is_text = source.category == CategoryId.MEMORY_FILES or source.kind == "skill"
-        if is_text and source.scope == "project" and source.real and source.real.is_relative_to(project.root):
+    for source in sources_from_every_folder(project, agent):
+        if source.scope == "project" and (source.category == CategoryId.MEMORY_FILES or source.kind == "skill"):
             yield source
 
 

@@ -5,24 +5,16 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from lsp_server.agents.agent import Agent
-from lsp_server.agents.sources import Source
-from lsp_server.checks.received import loadouts_from_every_folder
+from lsp_server.checks.received import sources_from_every_folder
 from lsp_server.project.project import Project
 
 _PROSE = (".md", ".mdc", ".markdown", ".txt", "")
 
 
-def referring_files(project: Project, agent: Agent) -> dict[Path, Source]:
+def referring_files(project: Project, agent: Agent) -> list[Path]:
     """The project's own that `agent` gets, at once or on demand."""
-    return {
-        source.real: source
-        for loadout in loadouts_from_every_folder(project, agent)
-        for source in loadout.walk()
-        if source.state != "ignored"
-        and source.real
-        and source.real.suffix in _PROSE
-        and source.real.is_relative_to(project.root)
-    }
+    reached = dict.fromkeys(s.real for s in sources_from_every_folder(project, agent) if s.state != "ignored")
+    return [path for path in reached if path and path.suffix in _PROSE]
 
 
 def bases_of(project: Project, file: Path) -> list[str]:

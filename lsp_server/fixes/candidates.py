@@ -173,9 +173,11 @@ class Candidates:
 
     def of(self, source: Source) -> Iterator[Candidate]:
         """In a file and in what it imports."""
-        if not (path := source.real) or not can_rearrange(self._project, path):
+        if not (path := source.real):
             return
         if path not in self._by_file:
+            if not can_rearrange(self._project, path):
+                return
             self._by_file[path] = list(self._outline(source).candidates())
         yield from self._by_file[path]
         sent = (part for part in source.parts if isinstance(part, Source) and (part.is_sent or part.cut_at is not None))

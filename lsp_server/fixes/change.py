@@ -1,5 +1,6 @@
 """An edit to a project's files, and what it does to each agent."""
 
+import functools
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -95,14 +96,26 @@ def fixed_tokens(loadout: Loadout) -> int:
     return sum(map(loadout.tokens, CATEGORIES)) + loadout.model.from_o200k(loadout.profile.system_prompt or 0)
 
 
-def sent_words(loadout: Loadout) -> set[str]:
-    """The words of its memory files. The last one before a cut may be half a word, and is left out."""
+def lost_words(before: Loadout, after: Loadout) -> frozenset[str]:
+    """The words that its memory files held, and no longer hold."""
+    old, new = _sent_texts(before), _sent_texts(after)
+    lost = _words_of(old - new) - _words_of(new - old)
+    return lost and lost - _words_of(old & new)
+
+
+def _sent_texts(loadout: Loadout) -> frozenset[tuple[str, bool]]:
+    """Each with whether it is cut."""
+    return frozenset((s.own_text, s.cut_at is not None) for s in memory_sources(loadout) if s.is_sent)
+
+
+@functools.lru_cache(maxsize=8)  # every starting folder meets the same changed files
+def _words_of(texts: frozenset[tuple[str, bool]]) -> frozenset[str]:
+    """The last one before a cut may be half a word, and is left out."""
     words: set[str] = set()
-    for source in memory_sources(loadout):
-        if source.is_sent:
-            own = source.own_text.replace("|", " ").split()
-            words.update(word for word in (own if source.cut_at is None else own[:-1]) if word.strip(":-"))
-    return words
+    for text, is_cut in texts:
+        own = text.replace("|", " ").split()
+        words.update(own[:-1] if is_cut else own)
+    return frozenset(word for word in words if word.strip(":-"))
 
 
 def loadouts_by_folder(project: Project) -> list[Loadout]:
@@ -117,8 +130,5 @@ def loadouts_by_folder(project: Project) -> list[Loadout]:
 
 
 def loses_words(project: Project, change: Change) -> bool:
-    after = change.after
-    return any(
-        not sent_words(view) <= sent_words(after.started_in(view.agent, view.folder))
-        for view in loadouts_by_folder(project)
-    )
+    views = loadouts_by_folder(project)
+    return any(lost_words(view, change.after.started_in(view.agent, view.folder)) for view in views)

@@ -1,6 +1,7 @@
 """Paragraphs that every reader of a file already gets from another, to the same effect."""
 
 import bisect
+import functools
 import itertools
 import re
 from collections import Counter
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from lsp_server.agents.sources import Source
 from lsp_server.base.categories import CategoryId
-from lsp_server.checks.repeats import sent_passages
+from lsp_server.checks.repeats import file_passages, sent_passages
 from lsp_server.fixes.change import is_for_people, is_main_file, is_shared, loadouts_by_folder, scope_of
 from lsp_server.fixes.inbound import linked_anchors
 from lsp_server.markdown.anchors import anchors, links_within
@@ -61,15 +62,17 @@ def without_repeats(project: Project, paths: Sequence[Path]) -> dict[Path, str]:
 
 def _views(project: Project) -> dict[Path, list[_View]]:
     views: dict[Path, list[_View]] = {}
+    scope = functools.cache(functools.partial(scope_of, project))
+    is_everyones = functools.cache(functools.partial(is_shared, project))
     for loadout in loadouts_by_folder(project):
         copies: Counter[tuple[_Meaning, bool]] = Counter()
         counted: dict[Path, list[tuple[Passage, tuple[_Meaning, bool]]]] = {}
         for top in (source for source in loadout.sources if source.category == CategoryId.MEMORY_FILES):
-            for source, meanings in _meanings(project, top, scope_of(project, top.path or project.root), ()):
+            for source, meanings in _meanings(project, top, scope(top.path or project.root), ()):
                 assert source.real
                 own = counted.setdefault(source.real, [])
                 is_sure = source.state == "loaded" and source.scope == "project" and not source.uncertain
-                if is_sure and is_shared(project, source.real):
+                if is_sure and is_everyones(source.real):
                     tracked = is_tracked(project.snapshot, project.root, source.real)
                     sent = [(passage, (meanings[passage], tracked)) for passage in sent_passages(project, source)]
                     own += sent
@@ -84,11 +87,23 @@ def _meanings(
     """Of a file and its imports, which also take their topic from where they are imported."""
     if not source.real or not source.path or source.state == "ignored":
         return
-    every = _passages(project, source.real)
+    every = file_passages(project, real := source.real)
     if is_main_file(source.path):
         topics = ()
     elif title := next((passage for passage in every if passage.block.level == 1), None):
         topics = (*topics, title.words.strip("# ").lower())
+    key = "meanings", real, folder, topics  # every starting folder meets the files above it
+    yield source, project.snapshot.derive(key, lambda _: _of_passages(file_passages(project, real), folder, topics))
+    places = {link.target: link.span.start for link in source.links}
+    for part in source.parts:
+        if isinstance(part, Source):
+            place = places.get(part.path, -1) if part.path else -1
+            index = bisect.bisect_right(every, place, key=lambda passage: passage.block.start) - 1
+            inner = (*topics, *every[index].topics, every[index].lead_in) if index >= 0 else topics
+            yield from _meanings(project, part, folder, tuple(filter(None, inner)))
+
+
+def _of_passages(every: list[Passage], folder: Path, topics: tuple[str, ...]) -> dict[Passage, _Meaning]:
     meanings, before = {}, 0
     for passage in every:
         after = before if _may_refer(passage) else 0
@@ -97,17 +112,7 @@ def _meanings(
             before = 0
         elif not passage.words.startswith("@"):
             before = hash((before, passage.words))
-    yield source, meanings
-    starts, places = [passage.block.start for passage in every], {link.target: link.span for link in source.links}
-    for part in source.parts:
-        if isinstance(part, Source):
-            index = bisect.bisect_right(starts, places[part.path].start) - 1 if part.path in places else -1
-            inner = (*topics, *every[index].topics, every[index].lead_in) if index >= 0 else topics
-            yield from _meanings(project, part, folder, tuple(filter(None, inner)))
-
-
-def _passages(project: Project, path: Path) -> list[Passage]:
-    return project.snapshot.derive(("every passage", path), lambda snapshot: passages(snapshot.text(path)))
+    return meanings
 
 
 def _may_refer(passage: Passage) -> bool:
@@ -125,7 +130,7 @@ def _spare(project: Project, path: Path, views: list[_View]) -> set[Passage]:
         keys = {passage: [(view.meanings[passage], tracked) for tracked in kinds] for passage in found}
         found = {passage for passage in found if any(view.copies[key] > own[key] for key in keys[passage])}
     # What stays keeps its lead-in, and the text that it may refer to.
-    for later, earlier in itertools.pairwise(reversed(_passages(project, path))):
+    for later, earlier in itertools.pairwise(reversed(file_passages(project, path))):
         is_needed = later.lead_in == earlier.words or (later in long and _may_refer(later))
         if later not in found and not later.block.level and (is_needed or _REFERS.search(later.words)):
             found.discard(earlier)
@@ -140,7 +145,7 @@ def _can_go(passage: Passage) -> bool:
 
 def _without(project: Project, path: Path, spare: set[Passage]) -> str:
     """Also without the headings that are left with nothing under them. The text as it is, if that is not safe."""
-    text, every = project.snapshot.text(path), _passages(project, path)
+    text, every = project.snapshot.text(path), file_passages(project, path)
     gone = spare | _emptied_headings(every, spare)
     edits = []
     for block in (passage.block for passage in gone):

@@ -22,12 +22,13 @@ def edits_for(project: Project, renames: Sequence[Rename]) -> dict[Path, list[Ed
 
 def _in_a_file(project: Project, file: Path, moves: dict[str, str]) -> Iterator[Edit]:
     text, bases = project.snapshot.text(file), bases_of(project, file)
-    own_folder = _moved(project.name(file), moves).rpartition("/")[0]
+    new_name = _moved(project.name(file), moves)
+    own_folder = new_name.rpartition("/")[0]
     for written in written_paths(text):
         meant = meanings(written, bases).items()
         found = ((base, path) for base, path in meant if project.snapshot.kind(project.root / path) != "missing")
         base, path = next(found, ("", ""))
-        if not path:
+        if not path or (_moved(path, moves) == path and new_name == project.name(file)):
             continue
         for span in places_of(text, written):
             # An import or a link counts from the file, wherever that goes. Other paths count from where they did.

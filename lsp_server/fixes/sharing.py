@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lsp_server.agents.agent import Loadout
 from lsp_server.checks.repeats import sent_twice
-from lsp_server.fixes.change import Change, is_shared, priced, sent_words
+from lsp_server.fixes.change import Change, is_shared, lost_words, priced
 from lsp_server.fixes.memory_files import is_system_prompt
 from lsp_server.markdown.front_matter import body_start
 from lsp_server.markdown.passages import passages
@@ -98,5 +98,5 @@ def _is_served(after: Project, before: Loadout, shared: Path, own: Path) -> bool
     copies = sum(source.real == shared and source.is_sent for source in now.walk())
     was_reader = any(source.real in (shared, own) and source.is_sent for source in before.walk())
     twice = any(finding.path in (shared, own) for finding in sent_twice(after, now))
-    lost = sent_words(before) - sent_words(now) - {f"@{SHARED}", f"@./{SHARED}"}
+    lost = lost_words(before, now) - {f"@{SHARED}", f"@./{SHARED}"}
     return not (lost or twice) and (copies == 1 or not was_reader)

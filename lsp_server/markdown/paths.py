@@ -15,6 +15,7 @@ _PATH = re.compile(
     """,
     re.VERBOSE,
 )
+_SPACE = re.compile(r"\s")
 _WILDCARDS = ("*", "<", "{", "$")
 _EXTENSION = re.compile(r"\.[A-Za-z]\w{0,9}$")
 _LONGEST_WORD = 500
@@ -28,10 +29,20 @@ def written_paths(text: str) -> set[str]:
 
 def places_of(text: str, written: str) -> Iterator[Span]:
     """Where `written` stands as a whole path."""
-    for word in re.finditer(rf"(?<!\S)\S{{0,{_LONGEST_WORD}}}?{re.escape(written)}\S*", text):
-        for start, end in _paths_in(word[0]):
-            if word[0][start:end] == written:
-                yield Span(word.start() + start, word.start() + end)
+    word_end = 0
+    while (at := text.find(written, word_end)) >= 0:
+        before = text[max(at - _LONGEST_WORD - 1, 0) : at]
+        word_start = at - _word_length(before[::-1])
+        word_end = at + _word_length(text, at)
+        word = text[word_start:word_end] if at - word_start <= _LONGEST_WORD else ""
+        for start, end in _paths_in(word):
+            if word[start:end] == written:
+                yield Span(word_start + start, word_start + end)
+
+
+def _word_length(text: str, start: int = 0) -> int:
+    space = _SPACE.search(text, start)
+    return (space.start() if space else len(text)) - start
 
 
 def _paths_in(word: str) -> Iterator[Span]:
