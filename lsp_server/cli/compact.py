@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.latest == (args.file is not None):
-        raise TareError("Give one of FILE, ID and -c, which takes this folder's latest conversation.")
+        raise TareError("Name one conversation: a file, an id from `tare sessions`, or -c for this folder's latest.")
     project = project_at(Path.cwd())
     params = CompactParams(
         session_id=LATEST if args.latest else args.file, budget=args.budget, focus=args.focus, model=args.model

@@ -82,6 +82,7 @@ def run_command(words: list[str]) -> int:
         command = importlib.import_module(f"lsp_server.cli.{name}")
         parser = Parser(f"tare {name}", command.__doc__)
     else:
+        _refuse_an_unknown_command(words)
         name, arguments = "overview", words
         command = importlib.import_module("lsp_server.cli.overview")
         parser = Parser("tare", f"{command.__doc__}\n{_list_of_commands()}", usage="tare [COMMAND] [DIR] [options]")
@@ -90,6 +91,18 @@ def run_command(words: list[str]) -> int:
     with contextlib.nullcontext() if name == "lsp" else keeping_counts():
         status: int = command.run(parser.parse_intermixed_args(arguments))
     return status
+
+
+def _refuse_an_unknown_command(words: list[str]) -> None:
+    import difflib
+    import os
+
+    from lsp_server.base.errors import TareError
+
+    if words and not words[0].startswith("-") and not os.path.exists(words[0]):
+        similar = difflib.get_close_matches(words[0], COMMANDS, n=1)
+        advice = f"Did you mean `tare {similar[0]}`?" if similar else "See `tare --help`."
+        raise TareError(f"{words[0]} is not a folder or a command. {advice}")
 
 
 def _list_of_commands() -> str:

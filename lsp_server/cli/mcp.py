@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     if args.format == "json":
         output.print_json(to_json(result))
     elif not result.servers:
-        print(f"No MCP servers are set up here for {listed(result.agent_names)}.")
+        print(f"No MCP servers are set up here for {listed(result.agent_names, last='or')}.")
     else:
         for _, servers in itertools.groupby(result.servers, key=lambda server: server.agent):
             _draw(list(servers))

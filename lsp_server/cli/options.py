@@ -38,6 +38,8 @@ def positive(text: str) -> int:
 
 
 def _folder(text: str) -> Path:
+    if Path(text).is_file():
+        raise TareError(f"{text} is a file. Give the folder that the agent starts in.")
     if not Path(text).is_dir():
-        raise TareError(f"{text} is not a folder or a command. See `tare --help`.")
+        raise TareError(f"{text} is not a folder.")
     return Path(text).resolve()

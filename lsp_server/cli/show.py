@@ -26,5 +26,7 @@ def run(args: argparse.Namespace) -> int:
     sent = sent_text(project_at(args.folder), ShowParams(args.agent, args.model))
     for part in sent.parts:
         print(printable(f"==> {part.label} <==\n{part.text.rstrip()}\n"))
+    if not sent.parts:
+        output.tell("The agent sends none of your text here.")
     output.warn(sent.unreadable)
     return 0

@@ -37,3 +37,8 @@ def test_an_import_is_shown_apart_from_its_neighbours(make_repo, home):
 def test_an_inline_import_is_shown_in_its_place(make_repo, home):
     repo = make_repo({"GEMINI.md": "First\n@./git.md\nLast", "git.md": "Never push"})
     assert "First\nNever push\nLast" in tare("show", repo, "--agent", "gemini", home=home).stdout
+
+
+def test_with_nothing_to_show_it_says_so_outside_the_output(make_repo, home):
+    done = tare("show", make_repo({}), "--agent", "codex", home=home)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "The agent sends none of your text here.\n")

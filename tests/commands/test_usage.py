@@ -24,7 +24,8 @@ def test_the_overview_fits_and_names_costs_files_and_losses(make_repo, home, col
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["chek"], "chek is not a folder or a command"),
+        (["chek"], "chek is not a folder or a command. Did you mean `tare check`?"),
+        (["check", __file__], "is a file. Give the folder"),
         (["show", "--agent", "clod"], "There is no agent “clod”"),
         (["check", "--format", "xml"], "invalid choice"),
         (["check", "--base", "nowhere"], "“nowhere” is not a commit"),
