@@ -14,7 +14,7 @@ from lsp_server.agents.sources import Source
 from lsp_server.base.categories import CategoryId
 from lsp_server.base.wording import short_path
 from lsp_server.project.settings import Fault, Settings, read_settings, settings_file
-from lsp_server.workspace.disk import SKIPPED_FOLDERS, Tree
+from lsp_server.workspace.disk import SKIPPED_FOLDERS, Disk, Tree
 from lsp_server.workspace.history import history_of
 from lsp_server.workspace.ignoring import ignore_file
 from lsp_server.workspace.snapshot import Snapshot
@@ -196,7 +196,8 @@ def open_project(snapshot: Snapshot, folder: Path, editor_settings: Mapping[str,
 
 def open_isolated(folder: Path) -> Project:
     """The project by itself, as every machine sees it."""
-    return open_project(Snapshot.of_project(AgentContext(Snapshot.of_machine(), folder).root), folder)
+    root = AgentContext(Snapshot.of_machine(), folder).root
+    return open_project(Snapshot.of_project(root, Disk(walks_again=False)), folder)
 
 
 def _visits(folders: Iterable[Path]) -> tuple[Path, ...]:

@@ -56,7 +56,9 @@ class FileSystem(Protocol):
 
 
 class Disk:
-    def __init__(self) -> None:
+    def __init__(self, *, walks_again: bool = True) -> None:
+        """Without `walks_again`, a walk is quicker, and the next one has to list every folder."""
+        self._stamp = stamp if walks_again else lambda _: None
         self._walks: dict[TreeKey, tuple[Tree, dict[str, _Listing]]] = {}
 
     def kind(self, path: Path) -> FileKind:
@@ -109,7 +111,7 @@ class Disk:
         return tree
 
     def _list(self, folder: str, prefix: str, inherited: Ignores, names: tuple[str, ...], every: bool) -> _Listing:
-        listed_at, ignores, ignore_stamp = stamp(folder), inherited, None
+        listed_at, ignores, ignore_stamp = self._stamp(folder), inherited, None
         entries = {entry.name: entry for entry in os.scandir(folder)}
         # Like git, it follows no link to a .gitignore.
         if not every and (own := entries.get(".gitignore")) and own.is_file(follow_symlinks=False):

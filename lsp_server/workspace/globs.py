@@ -32,9 +32,7 @@ class Globs:
     def match_any(self, paths: Sequence[str]) -> bool:
         """`paths` are relative to the base."""
         wanted, unwanted = _compile(self.patterns, self.anchor)
-        # wcmatch's expressions take long to fail, so only a path with a pattern's plain text is tried.
-        likely = (path for part in _plain_texts(self.patterns) for path in paths if part in path.casefold())
-        found = filter(wanted.match, likely)
+        found = filter(wanted.match, _likely(self.patterns, paths))
         if self.anchor == "gitignore":  # where a `!` cannot take a file out of a folder that matches
             return any(not unwanted.match(path) or wanted.match(path.rpartition("/")[0]) for path in found)
         return not all(map(unwanted.match, found))
@@ -101,10 +99,25 @@ def _compile(patterns: tuple[str, ...], anchor: Anchor) -> tuple[re.Pattern[str]
         return _NOTHING, _NOTHING
 
 
-def _plain_texts(patterns: Iterable[str]) -> set[str]:
-    """Whatever one of `patterns` matches has one of these in it."""
-    forms = (pattern.removeprefix("./") for pattern in patterns if pattern[:1] != "!")
-    return {max(plain_parts(form), key=len).casefold() for form in forms}
+def _likely(patterns: tuple[str, ...], paths: Sequence[str]) -> Iterator[str]:
+    """The paths that hold all the plain text of some pattern. wcmatch's expressions take long to fail on the others."""
+
+    def holding(part: str, paths: Iterable[str]) -> Iterator[str]:
+        return (path for path in paths if part in path.casefold())
+
+    for pattern in patterns:
+        if not pattern.startswith("!"):
+            found: Iterable[str] = paths
+            for part in _plain_texts(pattern):
+                found = holding(part, found)
+            yield from found
+
+
+@functools.lru_cache(maxsize=1024)
+def _plain_texts(pattern: str) -> list[str]:
+    """The longest few."""
+    parts = filter(None, plain_parts(pattern.removeprefix("./").casefold()))
+    return sorted(parts, key=len, reverse=True)[:8]
 
 
 def _forms(pattern: str, anchor: Anchor) -> list[str]:

@@ -13,6 +13,7 @@ from lsp_server.markdown import outline
 from lsp_server.markdown.front_matter import LOOSE, STRICT, body_start, front_matter, mended
 from lsp_server.markdown.spans import Lines, apply_edits, line_number, line_span
 from lsp_server.project.project import open_project
+from lsp_server.workspace import globs
 from lsp_server.workspace.disk import Disk
 from lsp_server.workspace.globs import Globs
 from lsp_server.workspace.snapshot import Snapshot
@@ -92,6 +93,37 @@ def test_mended_front_matter_is_strict_yaml_that_says_the_same(lines):
 def test_any_glob_gives_an_answer(pattern, anchor):
     assert not Globs((pattern,), Path("/project"), anchor).matches(Path("/elsewhere/a"))
     assert Globs((pattern,), None, anchor).match_any(["a/b"]) in (True, False)
+
+
+GLOB_BITS = [
+    "a",
+    "B",
+    "/",
+    "/",
+    "*",
+    "**",
+    "?",
+    "[ab]",
+    "[!a]",
+    "[]a]",
+    "{a,b/a}",
+    "{1..3}",
+    "{",
+    "[",
+    "\\a",
+    "./",
+    ",",
+]
+PATHS = ["a", "b", "B", "ab", "aB", "a/a", "a/b", "A/b/a", "b/a/B", "a2", "{a", "[a", "a,", "a/2/a", ".a/b"]
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(st.sampled_from(GLOB_BITS), max_size=5).map("".join), st.sampled_from(["base", "anywhere", "gitignore"])
+)
+def test_no_path_that_a_glob_matches_is_ruled_out_by_its_plain_text(pattern, anchor):
+    wanted, _ = globs._compile((pattern,), anchor)
+    assert set(filter(wanted.match, PATHS)) <= set(globs._likely((pattern,), PATHS))
 
 
 @given(st.lists(texts, min_size=6, max_size=6))
