@@ -38,13 +38,5 @@ def write_launcher() -> None:
     write_atomically(launcher_path(), os.fsencode(launcher_text()), mode=0o700)
 
 
-def follow_upgrade() -> None:
-    """Points the script at this Tare, if its own is gone or is another version in a folder beside this one."""
-    words = shlex.split(written_launcher() or "", comments=True)
-    for python in (Path(word.removeprefix("python=")) for word in words if word.startswith("python=")):
-        if not python.exists() or python.parents[2:3] == Path(sys.executable).parents[2:3]:
-            write_launcher()
-
-
 def _is_in_this_environment(program: str) -> bool:
     return Path(program).resolve().is_relative_to(Path(sys.prefix).resolve())

@@ -40,25 +40,12 @@ class FixKind(enum.StrEnum):
     REFACTORING = enum.auto()  # moves text
 
 
-class AvailableFix(NamedTuple):
-    kind: FixKind
-    change: Change
-    problem: Problem | None = None
-
-
 class Proposal(NamedTuple):
     key: str  # tells it from the others at its place
     kind: FixKind
     title: str
     work_out: Callable[[], Change | None]  # None: on a closer look, it would lose text or change nothing
     problem: Problem | None = None
-
-
-def offers(project: Project, path: Path, span: Span) -> Iterator[AvailableFix]:
-    """The proposals that hold, worked out."""
-    for proposal in proposals(project, path, span):
-        if change := proposal.work_out():
-            yield AvailableFix(proposal.kind, change, proposal.problem)
 
 
 def proposals(project: Project, path: Path, span: Span) -> Iterator[Proposal]:

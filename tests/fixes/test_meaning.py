@@ -3,11 +3,11 @@
 import pytest
 
 from lsp_server.fixes.budget_plan import fit
-from lsp_server.fixes.offers import offers
 from lsp_server.fixes.safe import safe_fixes
 from lsp_server.markdown.spans import Span
 from tests.support.core import project_in, prose, rule
 from tests.support.driver import tare
+from tests.support.fixing import offers
 
 BULLET = "- Run the data migration against the production database and restart it.\n"
 PARAGRAPH = BULLET[2:]

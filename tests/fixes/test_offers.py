@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lsp_server.agents.registry import AGENTS
-from lsp_server.fixes.offers import FixKind, offers
+from lsp_server.fixes.offers import FixKind
 from lsp_server.fixes.safe import safe_fixes
 from lsp_server.fixes.whitespace import without_spare_whitespace
 from lsp_server.markdown.outline import PARSER
@@ -14,6 +14,7 @@ from lsp_server.usage.building import build_report
 from lsp_server.workspace.writing import save
 from tests.support.core import places, project_in, prose, rule, skill
 from tests.support.driver import Editor, lay_out
+from tests.support.fixing import offers
 
 
 def take(repo, agents, name, line, words):

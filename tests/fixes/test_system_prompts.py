@@ -6,10 +6,10 @@ import pytest
 
 from lsp_server.agents.sources import Link, Piece, Source
 from lsp_server.fixes.budget_plan import fit
-from lsp_server.fixes.offers import offers
 from lsp_server.fixes.safe import safe_fixes
 from lsp_server.markdown.spans import Span
 from tests.support.core import project_in, prose
+from tests.support.fixing import offers
 
 PARAGRAPH = "Run the data migration against the production database and restart it.\n"
 UNTIDY = f"# Top\n\n\n\n\n\n| a        | b        |\n|----------|----------|\n\n@docs/a.md\n\n## Steps\n\n{prose(40)}"

@@ -1,7 +1,19 @@
 """Instruction files to fix, and what is in them afterwards."""
 
+from collections import namedtuple
+
 from lsp_server.agents.registry import AGENTS
+from lsp_server.fixes.offers import proposals
 from tests.support.core import project_in
+
+Offer = namedtuple("Offer", "kind change problem")
+
+
+def offers(project, path, span):
+    """The proposals that hold, worked out."""
+    for proposal in proposals(project, path, span):
+        if change := proposal.work_out():
+            yield Offer(proposal.kind, change, proposal.problem)
 
 
 def facts(lines, topic):
