@@ -31,6 +31,7 @@ from lsp_server.conversation.messages import Message, ToolResult
 
 INTERRUPTED = "The call was interrupted, and may or may not have had its effect."
 _ANOTHER_WINDOW = TranscriptEntry("waiting", "notice", "Waiting for this chat's reply in another window.")
+_SAVED_AGAIN = TranscriptEntry("unsaved", "notice", "This chat could not be saved for a while. All of it is now.")
 
 
 class Chat:
@@ -45,6 +46,7 @@ class Chat:
         self._is_meter_stale = True
         self._is_client_behind = False  # it has not seen what another window added
         self._activities: list[str] = []
+        self._refused: list[ChatRecord] = []  # by the disk: they are stored with the next record that it takes
 
     @property
     def busy(self) -> bool:
@@ -52,15 +54,17 @@ class Chat:
 
     @property
     def unsaved(self) -> TranscriptEntry | None:
-        """Says why, once the disk has refused a record."""
-        return self.screen.passing.get("unsaved")
+        """Says why, while there are records that the disk has refused."""
+        entry = self.screen.passing.get("unsaved")
+        return None if entry is _SAVED_AGAIN else entry
 
-    def catch_up(self, own: Iterable[tuple[ChatRecord, ChatRecord]] = ()) -> None:
-        """`own` are the records that this window has just added: each as stored, and with its secrets."""
+    def catch_up(self, own: Iterable[tuple[ChatRecord, ChatRecord | None]] = ()) -> None:
+        """`own` are this window's new records: each as stored, and with its secrets unless it is applied already."""
         waiting = deque(own)
         for record in self.journal.read_new():
             if waiting and record == waiting[0][0]:
-                self.history.apply(waiting.popleft()[1])
+                if whole := waiting.popleft()[1]:
+                    self.history.apply(whole)
                 continue
             self.history.apply(record)
             self._is_client_behind |= "format" not in record
@@ -78,14 +82,22 @@ class Chat:
 
     def _store(self, own: list[tuple[ChatRecord, ChatRecord]]) -> None:
         try:
-            self.journal.append([stored for stored, _ in own])
-            self.catch_up(own)
+            self.journal.append([*self._refused, *(stored for stored, _ in own)])
         except OSError as error:
-            for _, record in own:
-                self.history.apply(record)
+            self._keep_in_memory(own)
             if not self.unsaved:
                 cause = f"This chat is not being saved in {self.journal.path.parent}: {error.strerror}."
                 self.screen.draw_passing(TranscriptEntry("unsaved", "error", markdown_text(cause), "failed"))
+            return
+        late, self._refused = self._refused, []
+        self.catch_up([*((stored, None) for stored in late), *own])
+        if late:
+            self.screen.draw_passing(_SAVED_AGAIN)
+
+    def _keep_in_memory(self, own: list[tuple[ChatRecord, ChatRecord]]) -> None:
+        for stored, record in own:
+            self._refused.append(stored)
+            self.history.apply(record)
 
     def show(self, entry: TranscriptEntry, *records: ChatRecord) -> TranscriptEntry:
         """`records` are stored in the same write, so a crash keeps both or neither."""
@@ -110,7 +122,8 @@ class Chat:
 
     def stream(self, entry_id: str, text: str, *, stored_text: str) -> None:
         delta = {"type": "delta", "id": entry_id, "text": text}
-        self._store([(delta | {"text": stored_text}, delta)])
+        keep = self._keep_in_memory if self._refused else self._store  # a full disk is not tried again for each word
+        keep([(delta | {"text": stored_text}, delta)])
         self.host.notify("tare/chat/delta", DeltaNotice(self.id, entry_id, text))
 
     async def prompt(self) -> Prompt:

@@ -27,10 +27,10 @@ class ChatEditor(Editor):
     It takes the first choice of each question while `agrees`, and dismisses it otherwise.
     """
 
-    def __init__(self, folder, home, chat=None, **options):
+    def __init__(self, folder, home, chat=None, command=None, **options):
         self.agrees, self.questions, self.entries, self.deltas = False, [], {}, []
         self.session = self.state = None
-        super().__init__(folder, home, {"chat": chat, **options})
+        super().__init__(folder, home, {"chat": chat, **options}, command)
 
     def receive(self, timeout=60):
         message = self.inbox.get(timeout=timeout)
