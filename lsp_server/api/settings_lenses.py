@@ -1,6 +1,7 @@
 """What does each plugin, server and hook in a settings file cost, and what switches it?"""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lsp_server.agents.agent import Loadout
@@ -18,6 +19,7 @@ from lsp_server.bill.wording import recent_use
 from lsp_server.mcp_tools.pricing import price_servers
 from lsp_server.project.project import Project
 from lsp_server.usage.building import build_report
+from lsp_server.usage.report import UsageReport
 from lsp_server.workspace.config import dig, read_config
 from lsp_server.workspace.config_edits import holds_in
 
@@ -59,9 +61,10 @@ def _entries(project: Project, board: Switchboard, path: Path) -> Iterator[tuple
         if cost.server.path == path:
             declared.add(name := ItemId("mcp", cost.server.name))
             yield cost.server.offset, name, cost.summary
+    report = functools.cache(lambda: build_report(loadout, project))
     for source in loadout.sources:
         if source.hook and source.hook.path == path and (hook := item_id(source)):
-            yield source.hook.offset, hook, _hook_summary(project, loadout, source)
+            yield source.hook.offset, hook, _hook_summary(loadout, source, report)
     for item in board.items.values():
         is_shown = item.id not in declared and (item.id.kind == "plugin" or not item.is_on)
         if is_shown and (offset := _switch_offset(board, item, path)) is not None:
@@ -90,12 +93,12 @@ def _plugin_summary(loadout: Loadout, plugin: Item) -> str:
     return f"{at_least(tokens_label(tokens), complete=complete)} on every request"
 
 
-def _hook_summary(project: Project, loadout: Loadout, hook: Source) -> str:
+def _hook_summary(loadout: Loadout, hook: Source, whole_report: Callable[[], UsageReport]) -> str:
     if not hook.is_sent:
         return f"not sent: {hook.reason}"
     if not hook.size_unknown:
         return f"{tokens_label(hook.tokens(loadout.model))} on every request · seen on {hook.seen_on}"
-    report = build_report(loadout, project)
+    report = whole_report()
     total = at_least(tokens_label(report.total), complete=False)
     step = next((each.step for each in report.missing if each.category_id == hook.category), None)
     return " · ".join(filter(None, ["output not yet seen", f"{total} in all", step and f"to measure it, {step}"]))

@@ -4,6 +4,7 @@ MIB = 1024 * 1024
 
 TEXT_BYTES = 8 * MIB
 SETTINGS_BYTES = 64 * MIB  # ~/.claude.json keeps history as well
+SETTINGS_DEPTH = 100  # what walks settings recurses
 FRONT_MATTER_CHARS = 64 * 1024
 FRONT_MATTER_COLLECTIONS = 2_000  # libyaml recurses on the C stack
 IMPORTS = 5_000  # `@` signs followed from one top file

@@ -10,13 +10,12 @@ from typing import Any
 from lsp_server.agents.agent import Agent
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.installing.installation import Installation
-from lsp_server.base.errors import TareError
 from lsp_server.fixes.install_launcher import launcher_path
 from lsp_server.fixes.install_skill import is_tares_skill, skill_text
 from lsp_server.fixes.settings_change import SettingsChange
 from lsp_server.project.project import Project
-from lsp_server.workspace.config import dig, parse_settings, string, table
-from lsp_server.workspace.config_edits import SettingEdit
+from lsp_server.workspace.config import dig, string, table
+from lsp_server.workspace.config_edits import SettingEdit, settings_data
 from lsp_server.workspace.writing import is_leftover
 
 _SECONDS = 30  # that an agent waits for a hook
@@ -141,10 +140,7 @@ def _with_skill(change: SettingsChange, place: Place, text: str | None) -> Setti
 
 
 def _values(change: SettingsChange, place: Place) -> dict[str, Any]:
-    config = parse_settings(change.text(place.settings) or "", place.settings)
-    if config.fault:
-        raise TareError(f"{place.settings} is left as it is: {config.fault}.")
-    return dict(config.data)
+    return settings_data(change.text(place.settings), place.settings)
 
 
 def _handler(place: Place, job: str) -> dict[str, str]:

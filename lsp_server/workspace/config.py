@@ -19,6 +19,10 @@ class Config(NamedTuple):
     lax_at: int | None = None  # where JSON first takes a liberty, such as a comment
 
 
+_TOO_DEEP = Config({}, f"it is nested deeper than Tare's limit of {limits.SETTINGS_DEPTH} levels")
+_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
+
+
 def read_config(snapshot: Snapshot, path: Path) -> Config:
     """A missing or blank file is empty."""
     if not snapshot.is_there(path):
@@ -86,22 +90,44 @@ def _toml(text: str) -> Config:
     import tomllib
 
     try:
-        return Config(tomllib.loads(text))
-    except (ValueError, RecursionError) as error:
+        return _within_depth(Config(tomllib.loads(text)))
+    except RecursionError:
+        return _TOO_DEEP
+    except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
         at = Lines(text).span(int(line[1]) - 1).start if line else len(text.rstrip())
         return Config({}, "it is not valid TOML", at)
 
 
 def parse_json(text: str) -> Config:
+    """Half a surrogate pair becomes U+FFFD, as it does when an agent sends it or opens a file by it."""
+    text = _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
     try:
-        data, lax_at = json.loads(text), None
-    except (ValueError, RecursionError) as strict_error:
+        config = _json(text)
+    except RecursionError:
+        return _TOO_DEEP
+    except ValueError as error:
+        return Config({}, "it is not valid JSON", min(getattr(error, "pos", 0), len(text.rstrip())))
+    return _within_depth(config) if isinstance(config.data, dict) else Config({}, "it does not hold a JSON object")
+
+
+def _json(text: str) -> Config:
+    def refuse(word: str) -> None:
+        raise json.JSONDecodeError("Only Python reads NaN and Infinity as JSON", text, text.find(word))
+
+    try:
+        return Config(json.loads(text, parse_constant=refuse))
+    except json.JSONDecodeError as error:
         if not lax_json.without_comments(text).strip():
             return Config({})
-        lax_at = getattr(strict_error, "pos", 0)
-        try:
-            data = lax_json.decode(text)
-        except (ValueError, RecursionError) as error:
-            return Config({}, "it is not valid JSON", min(getattr(error, "pos", 0), len(text.rstrip())))
-    return Config(data, lax_at=lax_at) if isinstance(data, dict) else Config({}, "it does not hold a JSON object")
+        return Config(lax_json.decode(text), lax_at=error.pos)
+
+
+def _within_depth(config: Config) -> Config:
+    containers: list[Any] = [config.data]
+    for _ in range(limits.SETTINGS_DEPTH):
+        values = (each.values() if isinstance(each, dict) else each for each in containers)
+        containers = [value for inside in values for value in inside if type(value) in (dict, list)]
+        if not containers:
+            return config
+    return _TOO_DEEP

@@ -1,6 +1,5 @@
 """Changing one setting in the text of a settings file, and nothing else in it. A text of None is a missing file."""
 
-import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,21 +36,21 @@ def settings_text(snapshot: Snapshot, path: Path) -> str | None:
 
 def edited(text: str | None, edit: SettingEdit) -> str | None:
     """The same text if the edit holds already."""
-    if holds(text, edit):
+    expected = settings_data(text, edit.path)
+    if holds_in(expected, edit):
         return text
-    data = _data(text, edit.path)
     document = TomlText(text or "") if edit.path.suffix == ".toml" else JsonText(text or "")
-    expected = copy.deepcopy(data)
+    cannot_edit = _refusal(edit.path, f"{'.'.join(edit.keys)} is written in a form that Tare cannot edit")
     try:
         if edit.action in ("set", "add"):
             _insert(document, expected, edit)
         else:
             _delete(document, expected, edit)
-    except (ValueError, KeyError, RecursionError):
-        raise _refusal(edit.path, f"{'.'.join(edit.keys)} is written in a form that Tare cannot edit") from None
+    except (ValueError, LookupError):
+        raise cannot_edit from None
     result = parse_settings(document.text, edit.path)
     if result.fault or result.data != expected:
-        raise _refusal(edit.path, f"{'.'.join(edit.keys)} is written in a form that Tare cannot edit")
+        raise cannot_edit
     if not expected and not edit.keeps and not document.text.strip("{} \t\r\n"):
         return None
     return document.text
@@ -59,7 +58,7 @@ def edited(text: str | None, edit: SettingEdit) -> str | None:
 
 def holds(text: str | None, edit: SettingEdit) -> bool:
     """Whether the text already is as the edit would make it."""
-    return holds_in(_data(text, edit.path), edit)
+    return holds_in(settings_data(text, edit.path), edit)
 
 
 def holds_in(data: Mapping[str, Any], edit: SettingEdit) -> bool:
@@ -75,7 +74,7 @@ def holds_in(data: Mapping[str, Any], edit: SettingEdit) -> bool:
 
 def inverse(text: str | None, edit: SettingEdit) -> SettingEdit:
     """What gives the settings of `text` back after `edit`. `config_edits_history` restores every byte."""
-    data = _data(text, edit.path)
+    data = settings_data(text, edit.path)
     depth = _depth(data, edit.keys)
     keeps = 0 if text is None else depth + 1
     if edit.action == "add":
@@ -109,9 +108,8 @@ def _delete(document: JsonText | TomlText, data: dict[str, Any], edit: SettingEd
     keys = edit.keys
     if edit.action == "remove":
         items = dig(data, *keys)
-        for index in reversed([index for index, item in enumerate(items) if item == edit.value]):
-            del items[index]
-            document.delete_item(keys, index)
+        document.delete_items(keys, [index for index, item in enumerate(items) if item == edit.value])
+        items[:] = [item for item in items if item != edit.value]
         if items or len(keys) < edit.keeps or document.has_comment(keys):
             return
     # The outermost container that holds nothing else goes as a whole.
@@ -130,7 +128,8 @@ def _depth(data: Any, keys: tuple[str, ...]) -> int:
     return len(keys)
 
 
-def _data(text: str | None, path: Path) -> dict[str, Any]:
+def settings_data(text: str | None, path: Path) -> dict[str, Any]:
+    """A broken text is refused."""
     config = parse_settings(text or "", path)
     if config.fault:
         line = (text or "").count("\n", 0, config.fault_at) + 1

@@ -86,4 +86,4 @@ def _spliced(text: str, edit: AppliedEdit) -> str | None:
 
 
 def _digest(text: str | None) -> str:
-    return "" if text is None else hashlib.sha256(text.encode()).hexdigest()
+    return "" if text is None else hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()

@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 from lsp_server.workspace import lax_json
 
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
-_TOKEN = re.compile(rf"""({_COMMENT})|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[\[\]{{}}:,]|[^\s\[\]{{}}:,/]+""", re.S)
+_STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
+_TOKEN = re.compile(rf"({_COMMENT})|{_STRING}|[\[\]{{}}:,]|[^\s\[\]{{}}:,/]+", re.S)
+_UP_TO_BRACKET = re.compile(rf"""(?:[^\[\]{{}}"'/]++|{_STRING}|{_COMMENT})*+([\[\]{{}}])""", re.S)
+_BLANK_REST = re.compile(r"[ \t]*\r?\n")
 _REST_OF_LINE = re.compile(rf"(?:[ \t]*(?:{_COMMENT}))*+[ \t]*(?=\r?\n)", re.S)
 _INDENT = re.compile(r"[ \t]*")
 
@@ -29,6 +32,7 @@ class JsonText:
         self._newline = "\r\n" if "\r\n" in text else "\n"
         indented = re.search(r"""^([ \t]+)["']""", text, re.M)
         self._unit = indented[1] if indented else "  "
+        self._ends: dict[int, int] = {}  # of each container, by its start; found on use
 
     def put(self, keys: tuple[str, ...], value: Any) -> None:
         if not next(self._tokens(0), None):
@@ -45,25 +49,18 @@ class JsonText:
         self._append(keys, "", value)
 
     def delete(self, keys: tuple[str, ...]) -> None:
-        while member := self.find(keys):  # a key that is written twice would come to light
-            self.delete_item(keys[:-1], self._members(self._at(keys[:-1])).index(member))
+        """With any earlier member of that key, which would come to light."""
+        members = self._members(self._at(keys[:-1]))
+        self.delete_items(keys[:-1], [index for index, member in enumerate(members) if member.key == keys[-1]])
 
-    def delete_item(self, keys: tuple[str, ...], index: int) -> None:
+    def delete_items(self, keys: tuple[str, ...], indexes: list[int]) -> None:
         members = self._members(self._at(keys))
-        member = members[index]
-        start, end = member.start, member.end
-        if member.comma is not None:
-            self._splice(member.comma, member.comma + 1, "")
-        has_own_line = self._begins_line(start)
-        if has_own_line and (rest := re.compile(r"[ \t]*\r?\n").match(self.text, end)):
-            start, end = start - len(self._indent_at(start)), rest.end()
-        elif index and not has_own_line:
-            start = len(self.text[:start].rstrip(" \t"))
-        elif member.comma is not None:
-            end = len(self.text) - len(self.text[end:].lstrip(" \t"))
-        self._splice(start, end, "")
-        if index and member.comma is None and (comma := members[index - 1].comma):
-            self._splice(comma, comma + 1, "")
+        for index in reversed(indexes):
+            member = members[index]
+            self._delete_member(member, is_first=index == 0)
+            if index and member.comma is None and (comma := members[index - 1].comma):
+                self._splice(comma, comma + 1, "")
+                members[index - 1] = members[index - 1]._replace(comma=None)
         container = self._at(keys)
         if not self.text[container.value_start + 1 : container.end - 1].strip():
             self._splice(container.value_start + 1, container.end - 1, "")
@@ -75,7 +72,7 @@ class JsonText:
     def find(self, keys: tuple[str, ...]) -> Member | None:
         """Of two members with one key, the later counts."""
         first = next(self._tokens(0), None)
-        member = Member(None, first.start(), first.start(), self._end_of(first.start())) if first else None
+        member = Member(None, first.start(), first.start(), self._end_of(first)) if first else None
         for key in keys:
             members = self._members(member) if member and self.text[member.value_start] == "{" else []
             member = next((each for each in reversed(members) if each.key == key), None)
@@ -85,6 +82,20 @@ class JsonText:
         if (member := self.find(keys)) is None:
             raise KeyError(keys)
         return member
+
+    def _delete_member(self, member: Member, *, is_first: bool) -> None:
+        """With its comma, and the space or the line that it took."""
+        start, end = member.start, member.end
+        if member.comma is not None:
+            self._splice(member.comma, member.comma + 1, "")
+        has_own_line = self._begins_line(start)
+        if has_own_line and (rest := _BLANK_REST.match(self.text, end)):
+            start, end = start - len(self._indent_at(start)), rest.end()
+        elif not is_first and not has_own_line:
+            start = len(self.text[:start].rstrip(" \t"))
+        elif member.comma is not None:
+            end = len(self.text) - len(self.text[end:].lstrip(" \t"))
+        self._splice(start, end, "")
 
     def _append(self, keys: tuple[str, ...], label: str, value: Any) -> None:
         container = self._at(keys)
@@ -115,20 +126,27 @@ class JsonText:
             key, value = None, token
             if is_object:
                 key, value = _key(token[0]), next(self._tokens(next(self._tokens(token.end())).end()))
-            end = self._end_of(value.start())
+            end = self._end_of(value)
             after = next(self._tokens(end))
             comma = after.start() if after[0] == "," else None
             members.append(Member(key, token.start(), value.start(), end, comma))
             token = after if comma is None else next(self._tokens(after.end()))
         return members
 
-    def _end_of(self, start: int) -> int:
-        depth = 0
-        for token in self._tokens(start):
-            depth += (token[0] in ("{", "[")) - (token[0] in ("}", "]"))
-            if not depth:
-                return token.end()
-        raise ValueError("a bracket is not closed")
+    def _end_of(self, value: re.Match[str]) -> int:
+        """`value` is its first token."""
+        if value[0] not in ("{", "["):
+            return value.end()
+        if not self._ends:
+            opened: list[int] = []
+            at = 0
+            while bracket := _UP_TO_BRACKET.match(self.text, at):
+                at = bracket.end()
+                if bracket[1] in "{[":
+                    opened.append(at - 1)
+                else:
+                    self._ends[opened.pop()] = at
+        return self._ends[value.start()]
 
     def _tokens(self, start: int) -> Iterator[re.Match[str]]:
         return (token for token in _TOKEN.finditer(self.text, start) if not token[1])
@@ -148,6 +166,7 @@ class JsonText:
 
     def _splice(self, start: int, end: int, new: str) -> None:
         self.text = self.text[:start] + new + self.text[end:]
+        self._ends = {}
 
 
 def _key(token: str) -> str:

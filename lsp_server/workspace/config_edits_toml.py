@@ -21,9 +21,10 @@ class TomlText:
         with self._editing(keys[:-1]) as parent:
             del parent[keys[-1]]
 
-    def delete_item(self, keys: tuple[str, ...], index: int) -> None:
+    def delete_items(self, keys: tuple[str, ...], indexes: list[int]) -> None:
         with self._editing(keys) as items:
-            del items[index]
+            for index in reversed(indexes):
+                del items[index]
 
     def has_comment(self, keys: tuple[str, ...]) -> bool:
         without = TomlText(self.text)

@@ -27,10 +27,12 @@ def servers_of(
     after = 0
     for key in keys:
         after = max(text.find(key, after), after)
+    reached = after  # the entries come in the file's order, so each is looked for past the last
     for name, entry in entries.items():
         if isinstance(entry, Mapping):
             key_pattern = re.compile(rf"""(?<![\w-]){re.escape(name)}["']?\s*(?::\s*\{{|=\s*\{{|[\].])""")
-            place = key_pattern.search(text, after)
+            place = key_pattern.search(text, reached) or key_pattern.search(text, after)
+            reached = place.end() if place else reached
             yield McpServer(name, path, place.start() if place else after, scope, entry, _is_on(entry))
 
 

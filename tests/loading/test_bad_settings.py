@@ -1,0 +1,109 @@
+"""Whatever a settings file holds, Tare answers or refuses, and a switch changes only its own key."""
+
+import contextlib
+import json
+import random
+import tomllib
+from pathlib import Path
+
+import pytest
+import tomlkit
+
+from lsp_server.api.context import ContextParams, usage_report
+from lsp_server.api.install import InstallParams, install
+from lsp_server.api.settings_lenses import settings_lenses
+from lsp_server.api.switch import SwitchParams, switch
+from lsp_server.base import limits
+from lsp_server.base.errors import TareError
+from lsp_server.checks.run import find_problems
+from lsp_server.workspace.config import parse_settings
+from tests.support.core import places, project_in, skill
+from tests.support.switchable import contents, switchable_files
+
+DEEP = "DEEP"
+WRONG = [True, -1, 1.5, 10**400, "", "\ud800", "a\0b", "../" * 9, "a" * 5_000, [], [[]], [1], {}, {"a": {}}, DEEP]
+TARE_TOML = 'ignore = ["shadowed"]\nexclude = ["x"]\n[budget]\nclaude = 1\n[thresholds]\nmemory-percent = 1\n'
+USERS = "~/.claude/settings.json"
+
+
+def holders(value):
+    """Each container with each of its keys."""
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from holders(value[key])
+
+
+def spoilt(dice, path):
+    text = path.read_text("utf-8")
+    if dice.random() < 0.1:
+        return text[: dice.randrange(len(text))]
+    data = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
+    (holder, key), wrong = dice.choice(list(holders(data))), dice.choice(WRONG)
+    if isinstance(holder, dict) and isinstance(wrong, str) and dice.random() < 0.5:
+        holder[wrong] = holder.pop(key)
+    else:
+        holder[key] = wrong
+    text = tomlkit.dumps(data) if path.suffix == ".toml" else json.dumps(data, indent=1)
+    depth = dice.choice([90, 400, 5_000])
+    return text.replace(f'"{DEEP}"', "[" * depth + "]" * depth)
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "opencode", "copilot"])
+def test_a_wrong_value_anywhere_is_answered_or_refused(make_repo, home, tmp_path, agent):
+    repo, dice = make_repo(switchable_files(agent, tmp_path) | {"tare.toml": TARE_TOML}), random.Random(agent)
+    files = sorted(path for path in tmp_path.rglob("*") if path.suffix in (".json", ".toml"))
+    for path in dice.choices(files, k=25):
+        sound = path.read_bytes()
+        path.write_text(spoilt(dice, path), "utf-8", "backslashreplace")
+        project, before = project_in(repo, agent), contents(repo)
+        assert usage_report(project, ContextParams()).total >= 0
+        json.dumps([problem.message for problem in find_problems(project)], ensure_ascii=False).encode()
+        settings_lenses(project, path)
+        with contextlib.suppress(TareError):
+            install(project, InstallParams(agent))
+        with contextlib.suppress(TareError):
+            params = {"name": "mcp:tickets", "reach": dice.choice(["shared", "everywhere"]), "write": True}
+            if switch(project, SwitchParams(**params)).written:
+                switch(project_in(repo, agent), SwitchParams(**params, on=True))
+        assert contents(repo) == before
+        path.write_bytes(sound)
+
+
+@pytest.mark.parametrize(("name", "start", "end"), [("a.json", '{"a": ', "}"), ("a.toml", "a = ", "")])
+@pytest.mark.parametrize("depth", [limits.SETTINGS_DEPTH - 1, limits.SETTINGS_DEPTH, 100_000])
+def test_nesting_past_the_limit_is_refused_by_name(name, start, end, depth):
+    fault = parse_settings(f"{start}{'[' * depth}{']' * depth}{end}", Path(name)).fault
+    assert fault == ("" if depth < limits.SETTINGS_DEPTH else "it is nested deeper than Tare's limit of 100 levels")
+
+
+def test_half_a_surrogate_pair_is_read_as_agents_send_it_and_stays_in_the_file(make_repo, home):
+    text = r'{"note": ["\ud83d", "\ud83d\ude00", "\\ud83d", "\uDE00\ud83d\ud83d\ude00"]}'
+    assert parse_settings(text, Path("a.json")).data == {"note": ["\ufffd", "😀", r"\ud83d", "\ufffd\ufffd😀"]}
+    switch(project_in(make_repo({USERS: text}), "claude"), SwitchParams("tool:Edit", reach="everywhere", write=True))
+    assert (home / USERS[2:]).read_text().startswith(text[:-1])
+
+
+def test_a_number_that_only_python_reads_is_not_plain_json(make_repo):
+    repo = make_repo({".claude/settings.json": '{\n"a": NaN\n}'})
+    assert places(project_in(repo, "claude")) == [".claude/settings.json:2 unreadable"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("tool:Edit", '{"permissions": {"deny": [' + '"Edit", "Read",\n' * 3_000 + '"Edit"]}}'),
+        ("skill:ship", '{"skillOverrides": {' + '"ship": "off",\n' * 3_000 + '"ship": "off"}}'),
+    ],
+    ids=["entry", "key"],
+)
+def test_a_switch_that_is_written_many_times_is_taken_back_whole(make_repo, home, name, text):
+    repo = make_repo({USERS: text, ".claude/skills/ship/SKILL.md": skill("ship")})
+    assert switch(project_in(repo, "claude"), SwitchParams(name, on=True, reach="everywhere", write=True)).written
+    after = (home / USERS[2:]).read_text() if (home / USERS[2:]).exists() else ""
+    assert (name.partition(":")[2] in after, after.count("Read")) == (False, text.count("Read"))
+
+
+def test_a_server_that_is_named_like_an_earlier_key_is_found_on_its_own_line(make_repo):
+    servers = {"db": {"command": "db", "env": {}}, "other": {"command": "x"}, "env": {"command": "env"}}
+    project = project_in(make_repo({".mcp.json": (text := json.dumps({"mcpServers": servers}))}), "claude")
+    assert project.loadout(project.agents[0]).mcp.servers[-1].offset == text.rindex('env": {')
