@@ -7,6 +7,7 @@ import pytest
 from lsp_server import __version__
 from lsp_server.cli.main import COMMANDS, COMMANDS_BY_JOB
 from tests.support.driver import tare
+from tests.support.git import commit
 
 EXAMPLE = Path(__file__).parents[2] / "examples/shop"
 
@@ -32,7 +33,8 @@ def test_the_overview_fits_and_names_costs_files_and_losses(make_repo, home, col
     ],
 )
 def test_bad_usage_exits_2_with_one_line(make_repo, home, words, message):
-    done = tare(*words, make_repo({}), home=home)
+    commit(repo := make_repo({"AGENTS.md": ""}))
+    done = tare(*words, repo, home=home)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert message in done.stderr
 
