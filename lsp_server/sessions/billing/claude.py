@@ -45,7 +45,8 @@ def take(ledger: Ledger, record: Record) -> None:
     elif kind == "user":
         _input(ledger, record, thread)
     elif kind == "attachment":
-        _attachment(ledger, record, thread)
+        if thread != MAIN or ledger.latest():  # those of the first request are counted with its head
+            _attachment(ledger, record, thread)
     elif record.get("subtype") == "compact_boundary":
         ledger.compact(thread)
 

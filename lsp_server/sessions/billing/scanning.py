@@ -18,6 +18,7 @@ from lsp_server.sessions.reading import opened
 from lsp_server.sessions.requests import MAIN, Ledger, source_of
 from lsp_server.sessions.storage import FormatName
 from lsp_server.sessions.witness import Witness
+from lsp_server.tokens.counting import count_ahead
 from lsp_server.tokens.models import find_model
 
 _READERS: dict[FormatName, Callable[[Ledger, Record], None]] = {
@@ -81,6 +82,7 @@ def _weigh_opening(ledger: Ledger, witness: Witness) -> None:
                 seen[part.event] += 1
             first.count_use(source)
         texts.setdefault(source, []).append(part.wrapper + part.text)
-    model = find_model(first.model, window=1)
-    sizes = Counter({source: model.count("".join(pieces)) for source, pieces in texts.items()})
+    model, whole = find_model(first.model, window=1), {source: "".join(pieces) for source, pieces in texts.items()}
+    count_ahead(whole.values())
+    sizes = Counter({source: model.count(text) for source, text in whole.items()})
     ledger.opening, ledger.shows = dict(+sizes), sorted(witness.shows)

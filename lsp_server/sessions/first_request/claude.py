@@ -9,10 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from lsp_server.conversation.messages import compact_json
-from lsp_server.conversation.parsing import parse_message
 from lsp_server.sessions.billed import Billed
 from lsp_server.sessions.first_request.head import HeadReader, time_of
-from lsp_server.sessions.formats.claude_rows import PREAMBLE, attached_text, is_subagents, without_reminder_tags
+from lsp_server.sessions.formats.claude_rows import (
+    PREAMBLE,
+    attached_text,
+    is_subagents,
+    text_of,
+    without_reminder_tags,
+)
 from lsp_server.sessions.formats.session_format import Record, string
 from lsp_server.sessions.witness import Part, PartKind, Witness, sent_name, server_of, with_heading
 
@@ -101,9 +106,7 @@ class ClaudeHead(HeadReader):
 
     def _prompt(self) -> Iterator[Part]:
         if self._shape:
-            yield Part(
-                "prompt", "system prompt", parse_message({"role": "user", "content": self._shape["system"]}).text
-            )
+            yield Part("prompt", "system prompt", text_of(self._shape["system"]))
         elif self._snapshot:
             blocks = self._snapshot.get("systemPrompt") or []
             blocks = [self._snapshot.get("cliPrefix"), *([blocks] if isinstance(blocks, str) else blocks)]
@@ -120,7 +123,7 @@ class ClaudeHead(HeadReader):
         unsent: list[tuple[Part, str]] = []  # hooks that printed JSON, with the context that they add in a later row
         for row in self._rows:
             if row["type"] == "user":
-                yield Part("message", text=parse_message({"role": "user", "content": row["message"]["content"]}).text)
+                yield Part("message", text=text_of(row["message"]["content"]))
                 continue
             attachment, whole = row["attachment"], attached_text(row)
             if self._has_system_turns and row.get("renderedRole") == "system":

@@ -1,6 +1,7 @@
 """What one row of a Claude Code file says by itself."""
 
 from dataclasses import replace
+from typing import Any
 
 from lsp_server.conversation.messages import Message
 from lsp_server.conversation.parsing import parse_message
@@ -62,7 +63,11 @@ def attached_text(record: Record) -> str:
         if isinstance(content, dict):
             content = string(content.get("file", content).get("content"))
         contents = [content or "\n".join(attachment.get("addedLines") or attachment.get("addedBlocks") or ())]
-    return "\n".join(parse_message({"role": "user", "content": content}).text for content in contents)
+    return "\n".join(map(text_of, contents))
+
+
+def text_of(content: Any) -> str:
+    return content if isinstance(content, str) else parse_message({"role": "user", "content": content}).text
 
 
 def typed_answers(record: Record) -> tuple[tuple[str, str], ...]:
