@@ -12,6 +12,7 @@ from lsp_server.agents.mechanisms.hooks import hook_name
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import CATEGORIES
 from lsp_server.markdown.spans import line_number
+from lsp_server.mcp_tools.pricing import price_servers
 from lsp_server.workspace.disk import Disk
 from lsp_server.workspace.snapshot import Snapshot
 from tests.support.core import skill
@@ -150,6 +151,29 @@ def test_settings_switch_servers_off(claude, settings, expected):
 @pytest.mark.usefixtures("managed")
 def test_an_administrators_servers_are_the_only_ones(claude):
     assert running(claude({".mcp.json": servers("a"), "~/managed/managed-mcp.json": servers("m")})) == "m"
+
+
+@pytest.mark.usefixtures("managed")
+def test_only_an_administrator_adds_servers_through_settings(claude):
+    policy, own = ({"managedMcpServers": servers(name)["mcpServers"]} for name in "mo")
+    files = {".mcp.json": servers("a"), "~/managed/managed-settings.json": policy, SETTINGS: own}
+    assert running(claude(files)) == "a m"
+
+
+def test_a_bundled_server_is_unknown_and_no_broken_settings_file(claude):
+    loadout = claude({MANIFEST: {"name": "kit", "mcpServers": "./db.mcpb"}, f"{KIT}/db.mcpb": "PK\3\4"})
+    assert [(cost.server.name, cost.tokens) for cost in price_servers(loadout)] == [("plugin:kit:db", None)]
+    assert loadout.findings == ()
+
+
+@pytest.mark.parametrize(("mode", "kept"), [("CLAUDE_CODE_SIMPLE", []), ("CLAUDE_CODE_SAFE_MODE", ["built-in skills"])])
+def test_a_bare_mode_loads_nothing_of_the_users(claude, mode, kept):
+    files = {"CLAUDE.md": "Be brief.", ".claude/skills/a/SKILL.md": skill("a"), ".claude/agents/b.md": skill("b")}
+    settings = {"agent": "b", "outputStyle": "Learning", "hooks": {"SessionStart": [{"hooks": [run("echo")]}]}}
+    files |= {".mcp.json": servers("a"), USER: settings}
+    for loadout in (claude(files, **{mode: "1"}), claude(files | {USER: settings | {"env": {mode: "1"}}})):
+        assert [source.name for source in loadout.walk() if source.is_sent] == kept
+        assert running(loadout) == loadout.profile.default_agent == ""
 
 
 def test_a_denied_tool_is_a_pattern_on_its_server(claude):

@@ -3,6 +3,7 @@
 from lsp_server.agents.agent import Agent, Layout, SessionStore
 from lsp_server.agents.claude.listings import listings
 from lsp_server.agents.claude.memory import FALLBACK_NAMES, OWN_NAMES, memory
+from lsp_server.agents.claude.modes import unless_bare
 from lsp_server.agents.claude.preamble import preamble
 from lsp_server.agents.claude.profile import profile
 from lsp_server.agents.claude.servers import mcp
@@ -19,10 +20,10 @@ AGENT = Agent(
     files=(*OWN_NAMES, "CLAUDE.local.md", *FALLBACK_NAMES, ".claude/rules", ".claude/skills"),
     config_folder=config_folder,
     profile=profile,
-    memory=memory,
-    listings=listings,
+    memory=unless_bare(memory),
+    listings=unless_bare(listings),
     mcp=mcp,
-    preamble=preamble,
+    preamble=unless_bare(preamble),
     layout=Layout((".claude/skills",), ".claude/rules/{name}.md", dot_claude.paths_header, "CLAUDE.md"),
     memory_wrapper=45,
     sessions=SessionStore(

@@ -51,7 +51,7 @@ def _main_agent(start: AgentContext) -> MainAgent | None:
     for plugin in reversed(enabled_plugins(start)):
         own = start.settings(plugin.folder / "settings.json")
         name = name or string(own, "agent") or string(plugin.manifest, "settings", "agent")
-    if not name:
+    if not name or read_settings(start).bare_mode:
         return None
     agents = [agent for agent in custom_agents(start) if agent.state == "listed"]
     named = [agent for agent in agents if agent.name == name] or [a for a in agents if a.name.endswith(f":{name}")]

@@ -87,4 +87,5 @@ def _with_notice(start: AgentContext, index: Source) -> Source:
 
 
 def remembers(settings: Settings) -> bool:
-    return settings.get("autoMemoryEnabled") is not False and not settings.is_set("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    is_off = settings.get("autoMemoryEnabled") is False or settings.is_set("CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    return not is_off and not settings.bare_mode

@@ -41,7 +41,7 @@ def agent_body(start: AgentContext) -> Source | None:
 
 
 def chosen_style(start: AgentContext) -> Style | None:
-    return start.remembered(_chosen_style)
+    return None if read_settings(start).bare_mode else start.remembered(_chosen_style)
 
 
 def _main_agent_files(start: AgentContext) -> Iterator[Source]:

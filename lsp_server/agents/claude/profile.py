@@ -9,7 +9,7 @@ from lsp_server.agents.claude.agents import main_agent
 from lsp_server.agents.claude.memory import remembers
 from lsp_server.agents.claude.models import ChosenModel, chosen_model, compacts, working_window
 from lsp_server.agents.claude.preamble import agent_body, chosen_style
-from lsp_server.agents.claude.settings import Settings, read_settings
+from lsp_server.agents.claude.settings import SIMPLE_MODE, Settings, read_settings
 from lsp_server.agents.claude.tools import ToolRules
 from lsp_server.agents.mechanisms.plugins import enabled_keys
 from lsp_server.tokens.models import find_model
@@ -34,6 +34,9 @@ def profile(start: AgentContext) -> Profile:
         plugins=tuple(key.partition("@")[0] for key in enabled_keys(settings.values)),
         settings_files=tuple(layer.path for layer in settings.layers),
     )
+    if settings.bare_mode == SIMPLE_MODE:
+        sized = replace(unsized, system_prompt=sizes.SIMPLE_PROMPT, system_tools=sizes.SIMPLE_TOOLS, deferred_tools=0)
+        return replace(sized, tool_names=frozenset(), tools_off=frozenset())
     if prompt is None:
         return unsized
     if agent_body(start):
@@ -77,6 +80,10 @@ def _reminders_change(settings: Settings, rules: ToolRules, wording: sizes.Wordi
         change += sizes.LANGUAGE
     if settings.get("permissions", "defaultMode") == "plan":
         change += sizes.PLAN_MODE
+    if rules.has("Bash") and _has_sandbox(settings):
+        change += sizes.SANDBOX
+        if settings.get("sandbox", "allowUnsandboxedCommands") is not False:
+            change += sizes.UNSANDBOXED_COMMANDS
     return change
 
 
@@ -86,6 +93,8 @@ def _tool_sizes(settings: Settings, rules: ToolRules, wording: sizes.Wording, mo
         tokens["Workflow"] += sizes.WORKFLOW_GUIDE
     if not _has_git_instructions(settings):
         tokens["Bash"] -= wording.git_in_bash
+    if _has_sandbox(settings):
+        tokens["Bash"] += sizes.SANDBOX_IN_BASH
     if settings.is_set("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"):
         for name, saved in sizes.BACKGROUND_TASKS.items():
             tokens[name] -= saved
@@ -95,6 +104,11 @@ def _tool_sizes(settings: Settings, rules: ToolRules, wording: sizes.Wording, mo
 def _in_o200k(size: sizes.ClaudeTokens, model: ChosenModel) -> int:
     old, new = size
     return find_model(model.family, window=1).to_o200k(new if model.is_recent else old)
+
+
+def _has_sandbox(settings: Settings) -> bool:
+    """Taken to work: on Linux it needs bubblewrap and socat."""
+    return settings.get("sandbox", "enabled") is True
 
 
 def _has_git_instructions(settings: Settings) -> bool:

@@ -24,7 +24,7 @@ from lsp_server.agents.claude.settings import (
 from lsp_server.agents.claude.tools import ToolRules
 from lsp_server.agents.claude.validation import is_server
 from lsp_server.agents.mechanisms.mcp_settings import servers_in
-from lsp_server.agents.mechanisms.plugins import plugin_servers
+from lsp_server.agents.mechanisms.plugins import BUNDLE_SUFFIXES, MANIFEST, plugin_servers
 from lsp_server.agents.mechanisms.shapes import key_offset
 from lsp_server.agents.sources import Scope
 from lsp_server.base import limits
@@ -35,11 +35,15 @@ def mcp(start: AgentContext) -> McpSetup:
     settings, rules = read_settings(start), tools.read_tool_rules(start)
     managed = managed_folder(start) / "managed-mcp.json"
     if start.snapshot.is_file(managed):  # then no other server counts
-        declared = list(_in_file(start, managed, "managed"))
+        servers = list(_switched(start, settings, list(_in_file(start, managed, "managed"))))
     else:
-        declared = [*([] if settings.locks("mcp") else _own(start)), *_of_plugins(start, settings)]
+        own = [] if settings.locks("mcp") else _own(start)
+        declared = [*own, *_of_plugins(start, settings), *_of_policy(start, settings)]
+        servers = [*_switched(start, settings, declared), *_bundles(start)]
+    if settings.bare_mode:
+        servers = [replace(server, enabled=False) for server in servers]
     return McpSetup(
-        tuple(replace(s, denied_tools=_denied_tools(s, rules)) for s in _switched(start, settings, declared)),
+        tuple(replace(server, denied_tools=_denied_tools(server, rules)) for server in servers),
         tool_name="mcp__{server}__{tool}",
         sends="names" if tools.defers(settings, rules) else "definitions",
         sends_instructions=True,
@@ -83,6 +87,22 @@ def _of_plugins(start: AgentContext, settings: Settings) -> Iterator[McpServer]:
                 if isinstance(entry, Mapping):
                     full_name, offset = f"plugin:{plugin.name}:{name}", _offset(start, path, name)
                     yield McpServer(full_name, path, offset, "plugin", entry, plugin=plugin.name, variables=variables)
+
+
+def _of_policy(start: AgentContext, settings: Settings) -> Iterator[McpServer]:
+    for path, scope, values in settings.layers:
+        if scope == "managed" and values:
+            yield from servers_in(start, path, scope, "managedMcpServers")
+
+
+def _bundles(start: AgentContext) -> Iterator[McpServer]:
+    """A bundle has its entry inside an archive, so it stays unmeasured, and the total a floor."""
+    for plugin in enabled_plugins(start):
+        path = plugin.folder / MANIFEST
+        for written in strings(plugin.manifest, "mcpServers"):
+            if written.endswith(BUNDLE_SUFFIXES):
+                name = f"plugin:{plugin.name}:{Path(written).stem}"
+                yield McpServer(name, path, _offset(start, path, name), "plugin", {}, plugin=plugin.name)
 
 
 def _with_options(entries: Mapping[str, Any], options: Mapping[str, Any]) -> Mapping[str, Any]:

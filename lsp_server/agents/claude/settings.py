@@ -12,6 +12,8 @@ from lsp_server.agents.mechanisms.shapes import accepts
 from lsp_server.agents.sources import Roots, Scope
 from lsp_server.workspace.config import dig, merged, strings, table
 
+SIMPLE_MODE, SAFE_MODE = "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"
+
 
 class Layer(NamedTuple):
     path: Path
@@ -37,6 +39,11 @@ class Settings:
 
     def is_set(self, *variables: str) -> bool:
         return any(is_true(self.variable(name)) for name in variables)
+
+    @property
+    def bare_mode(self) -> str:
+        """The variable that keeps all instructions, skills, agents, styles, hooks and servers out, if one does."""
+        return next(filter(self.is_set, (SIMPLE_MODE, SAFE_MODE)), "")
 
     @property
     def denied(self) -> list[str]:

@@ -77,7 +77,7 @@ _END = (
     r"(?=\n</system-reminder>|\Z|\n\n(?:# Environment\nYou have|You are powered by|# Output Style: |Today's date is"
     r"|The following (?:deferred tools|skills) are|The following MCP servers (?!have provided)|Available agent types"
     r"|# MCP Server Instructions|<total_tokens>|[^\n]+ output style is active"
-    r"|\w+(?::\w+)? hook (?:success|additional)))"
+    r"|## Bash command sandbox|\w+(?::\w+)? hook (?:success|additional)))"
 )
 _FILE = r"\n\nContents of (?P<name>/[^\n]+?) \([^()\n]*\):\n\n"
 _ENTRY = r"\n(?P<text>- (?P<name>NAMES|\S+?)(?=: | \(|$).*?)(?=\n- (?:NAMES|\S+?)(?:: | \(|$)|\n\nWhen you launch|\Z)"

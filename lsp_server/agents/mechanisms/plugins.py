@@ -16,6 +16,7 @@ from lsp_server.workspace.config import string, strings, table
 from lsp_server.workspace.globs import find_files
 
 MANIFEST = ".claude-plugin/plugin.json"
+BUNDLE_SUFFIXES = (".mcpb", ".dxt")  # of an MCP server in an archive
 
 
 def _why_hidden(fields: Mapping[str, Any]) -> str:
@@ -145,7 +146,8 @@ def _declared(
     start: AgentContext, plugin: Plugin, key: str, default: str
 ) -> Iterator[tuple[Path, AgentSettings | None]]:
     """The default file, then the files that the manifest names, then the tables that it holds itself."""
-    yield from ((path, None) for path in _inside(start, plugin, [default, *strings(plugin.manifest, key)]))
+    named = [written for written in strings(plugin.manifest, key) if not written.endswith(BUNDLE_SUFFIXES)]
+    yield from ((path, None) for path in _inside(start, plugin, [default, *named]))
     value = plugin.manifest.get(key)
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, Mapping):
