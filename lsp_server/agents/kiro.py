@@ -8,16 +8,17 @@ from pathlib import Path
 from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.headers import DOCUMENTED, read_skills
-from lsp_server.agents.mechanisms.listings import Listing
+from lsp_server.agents.mechanisms.listings import Listing, unknown
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
 from lsp_server.agents.mechanisms.reader import InstructionReader
 from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, patterns, read_rules
-from lsp_server.agents.sources import Link, Source
+from lsp_server.agents.sources import Link, Piece, Source
 from lsp_server.markdown.front_matter import LOOSE, STRICT, yaml_line
-from lsp_server.markdown.spans import Span
+from lsp_server.markdown.spans import Lines, Span
 from lsp_server.workspace.config import string
 
-_REFERENCE = re.compile(r"(?<!`)#\[\[file:([^\]:\r\n<]{1,500})(?::[\d-]+)?\]\]")
+_REFERENCE = re.compile(r"(?<!`)#\[\[file:([^\]:\r\n<]{1,500})(?::(\d{1,9})(?:-(\d{1,9}))?)?\]\]")
+_FOLDER_REFERENCE = re.compile(r"(?<!`)#\[\[folder:[^\]\r\n<]{1,500}\]\]")
 
 
 def _activate(fields: Fields) -> Activation:
@@ -48,10 +49,20 @@ def memory(start: AgentContext) -> Iterator[Source]:
     rule_reader = replace(reader, strips_front_matter=STRICT)
 
     def with_references(source: Source, base: Path) -> Source:
-        found = (
-            _REFERENCE.finditer(start.snapshot.text(source.path)) if source.path and source.state != "ignored" else ()
-        )
-        return reader.attach(source, (Link(Span(*match.span()), start.path(match[1], base)) for match in found))
+        if not source.path or source.state == "ignored":
+            return source
+        text, name = start.snapshot.text(source.path), source.path.name
+        references = [(match, start.path(match[1], base)) for match in _REFERENCE.finditer(text)]
+        source = reader.attach(source, (Link(Span(*match.span()), target) for match, target in references))
+        parts = [
+            _named_lines(part, [match for match, target in references if target == part.path])
+            if isinstance(part, Source)
+            else part
+            for part in source.parts
+        ]
+        if source.state == "loaded" and _FOLDER_REFERENCE.search(text):
+            parts.append(unknown("import", source.scope, f"the folders that {name} lists"))
+        return replace(source, parts=tuple(parts))
 
     user, project = config_folder(start) / "steering", start.root / ".kiro/steering"
     yield from (with_references(source, user) for source in reader.read([user / "AGENTS.md"], "user"))
@@ -61,6 +72,16 @@ def memory(start: AgentContext) -> Iterator[Source]:
     yield from (
         with_references(s, start.root) for s in read_rules(rule_reader, project, "project", RULES, base=start.root)
     )
+
+
+def _named_lines(file: Source, references: list[re.Match[str]]) -> Source:
+    """Only the lines that the references name, unless one names the whole file."""
+    if not all(match[2] for match in references):
+        return file
+    lines = Lines(file.own_text)
+    ranges = sorted({(int(match[2]), int(match[3] or match[2])) for match in references})
+    spans = (Span(lines.span(max(first - 1, 0)).start, lines.span(last).start) for first, last in ranges)
+    return replace(file, parts=tuple(Piece(lines.text[begin:end], begin) for begin, end in spans))
 
 
 def listings(start: AgentContext) -> Iterator[Source]:

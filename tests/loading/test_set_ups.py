@@ -254,3 +254,21 @@ def test_cline_rules_in_a_translated_documents_folder_are_uncertain(loadout):
 )
 def test_folders_that_editors_share_with_other_agents(loadout, agent, name, state):
     assert [source.state for source in loadout(agent, {name: skill("a")}).sources] == [state]
+
+
+@pytest.mark.parametrize(
+    ("references", "sent"),
+    [
+        ("#[[file:a.txt:2]]", "two\n"),
+        ("#[[file:a.txt:3-9]] #[[file:a.txt:1-1]]", "one\nthree\nfour"),
+        ("#[[file:a.txt:2]] #[[file:a.txt]]", "one\ntwo\nthree\nfour"),
+    ],
+)
+def test_kiro_takes_only_the_lines_that_are_named(loadout, references, sent):
+    found = loadout("kiro", {".kiro/steering/a.md": references, "a.txt": "one\ntwo\nthree\nfour"})
+    assert [source.own_text for source in found.walk() if source.kind == "import"] == [sent]
+
+
+def test_a_folder_that_kiro_lists_is_unknown(loadout):
+    found = loadout("kiro", {".kiro/steering/a.md": "#[[folder:src]]", "src/a.txt": ""})
+    assert [source.name for source in found.walk() if source.size_unknown] == ["the folders that a.md lists"]
