@@ -118,6 +118,14 @@ def test_stop_ends_a_command_with_its_children(make_repo, start, model):
     assert ["interrupted" in result for result in model.results] == [True, True]
 
 
+def test_a_search_says_which_file_it_read_in_part(make_repo, start, model):
+    editor = start(make_repo({"big.txt": "needle!\n" + "é\n" * 500_000, "old.txt": "needle é".encode("latin-1")}))
+    model.will_call(("search", {"pattern": "needle"}))
+    editor.say("Go")
+    found = ["[Only the first 1 MB of big.txt is searched]", "big.txt:1: needle!", "old.txt:1: needle \ufffd"]
+    assert model.results[-1].splitlines() == found
+
+
 def test_plan_mode_only_reads_until_the_plan_is_accepted(make_repo, start, model):
     repo = make_repo({})
     editor = start(repo)

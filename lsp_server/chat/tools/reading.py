@@ -128,10 +128,15 @@ def _matches(
         if not path.is_relative_to(context.project.root) or holds_keys(name) or holds_keys(str(path)):
             continue
         try:
-            text = snapshot.system.read(path, _MOST_SEARCHED_BYTES).decode("utf-8-sig").replace("\r\n", "\n")
-        except (OSError, UnicodeDecodeError):
+            content = snapshot.system.read(path, _MOST_SEARCHED_BYTES + 1)
+        except OSError:
             continue
-        if "\0" in text or not pattern.search(text, concurrent=True, timeout=seconds):
+        if b"\0" in content:
+            continue
+        if len(content) > _MOST_SEARCHED_BYTES:
+            yield f"[Only the first {_MOST_SEARCHED_BYTES // 10**6} MB of {name} is searched]"
+        text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        if not pattern.search(text, concurrent=True, timeout=seconds):
             continue
         text = masked_text(text)  # whole, since one line of a key does not look like one
         number, counted_to = 1, 0
