@@ -82,10 +82,10 @@ def _draw(servers: list[ServerReport]) -> None:
     out.print(text(f"\n{servers[0].agent_name}", "bold"))
     for server in servers:
         out.print(text("  ") + text(server.name, "bold cyan") + text(f"  {server.place}", "dim"))
-        out.print(text(f"    {server.summary}"), soft_wrap=True)
+        date = f" · measured on {server.measured_at}" if server.state == "measured" else ""
+        out.print(text(f"    {server.summary}") + text(date, "dim"), soft_wrap=True)
         if server.failure:
-            kept = f" The figures are from {server.measured_at}." if server.measured_at else ""
-            out.print(text(f"    Failed: {server.failure.rstrip('.')}.{kept}", "red"), soft_wrap=True)
+            out.print(text(f"    Failed: {server.failure.rstrip('.')}.", "red"), soft_wrap=True)
         for tool in sorted(server.tools, key=lambda tool: -tool.tokens):
             state = "" if tool.state == "loaded" else f" ({tool.state})"
             out.print(text(f"{tool.tokens:>9,}  {tool.name}") + text(state, "dim"), soft_wrap=True)
