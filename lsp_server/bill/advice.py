@@ -63,10 +63,11 @@ def _long_files(statement: Statement, months: float, folder: str) -> Iterator[Ad
     for name, line in statement.lines.items():
         if name.startswith("file:") and line.path in own and line.size and line.size > limit:
             excess = line.size - limit
+            budget = project.own_tokens(project.shared_loadout(loadout.agent)) - excess
             yield Advice(
                 f"Move sections of {name.removeprefix('file:')} to skills",
                 f"It is {short_number(line.size)} tokens on every request. The saving is for {short_number(limit)}.",
-                f"tare fix{folder} --fit --agent {loadout.agent.id} --budget {project.own_tokens(loadout) - excess}",
+                f"tare fix{folder} --fit --agent {loadout.agent.id} --budget {budget}",
                 *_saved(line, _share_left(line) * excess / line.size / months),
                 is_ceiling=True,
                 path=line.path,

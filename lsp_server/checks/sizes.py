@@ -54,7 +54,7 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[AgentFinding]:
 
 def over_budget(project: Project) -> Iterator[AgentFinding]:
     for name, budget in project.settings.budget.items():
-        loadout = project.loadout(AGENTS[name])
+        loadout = project.shared_loadout(AGENTS[name])
         if (tokens := project.own_tokens(loadout)) > budget:
             path = settings_file(project.snapshot, project.root)
             text = project.snapshot.text(path)

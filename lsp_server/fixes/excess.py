@@ -26,7 +26,7 @@ def excesses(project: Project) -> list[Excess]:
 
 def _over_budget(project: Project) -> Iterator[Excess]:
     for agent_id, budget in project.settings.budget.items():
-        loadout = project.loadout(AGENTS[agent_id])
+        loadout = project.shared_loadout(AGENTS[agent_id])
         if (over := project.own_tokens(loadout) - budget) > 0:
             own = {source.real for source in project.own_sources(loadout) if source.category == CategoryId.MEMORY_FILES}
             # What a scoped rule or a personal file imports can be the project's own.

@@ -25,7 +25,7 @@ def plan_summary(project: Project, plan: BudgetPlan) -> Iterator[str]:
     yield markdown_table(("Section", "From", "To", "Tokens:", "Why"), rows).rstrip()
     costs = []
     for agent in project.agents:
-        before, after = (each.own_tokens(each.loadout(agent)) for each in (project, plan.change.after))
+        before, after = (each.own_tokens(each.shared_loadout(agent)) for each in (project, plan.change.after))
         if before != after:
             costs.append((agent.name, f"{before:,}", f"{after:,}"))
     if costs:

@@ -101,6 +101,14 @@ class Project:
             )
         )
 
+    def shared_loadout(self, agent: Agent) -> Loadout:
+        """As the team has it: a personal file can neither switch a skill off nor hide AGENTS.md."""
+        loadout = self.loadout(agent)
+        personal = {path for path in self.snapshot.contents if path.name == "settings.local.json"}
+        personal |= {s.real for s in loadout.sources if s.scope == "local" and s.real and s.real == s.path}
+        blanks = {path: "" for path in personal if self.snapshot.is_file(path)}
+        return self.changed(blanks).loadout(agent) if blanks else loadout
+
     def own_tokens(self, loadout: Loadout) -> int:
         """What a budget is held against. Wrappers are left out: they hold paths, which differ between machines."""
         return sum(source.tokens(loadout.model) for source in self.own_sources(loadout))

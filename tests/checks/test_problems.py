@@ -52,6 +52,24 @@ FIRES = [
         {"CLAUDE.md": "@a.md", "a.md": prose(20), "tare.toml": "[budget]\nclaude = 100"},
         "tare.toml:2 over-budget",
     ),
+    (
+        "claude",
+        {
+            ".claude/skills/a/SKILL.md": skill("a"),
+            ".claude/settings.local.json": '{"skillOverrides": {"a": "off"}}',
+            "tare.toml": "[budget]\nclaude = 1",
+        },
+        "tare.toml:2 over-budget",
+    ),
+    (
+        "claude",
+        {
+            "AGENTS.md": prose(20),
+            "CLAUDE.local.md": "Mine.",
+            "tare.toml": 'ignore = ["shadowed"]\n[budget]\nclaude = 9',
+        },
+        "tare.toml:3 over-budget",
+    ),
     ("claude", {"AGENTS.md": prose(20), "tare.toml": "[budget]\nqoder = 100"}, "tare.toml:2 over-budget"),
     ("codex", {"AGENTS.md": prose(700), **QUIET_SIZES}, "AGENTS.md:656 truncated"),
     ("codex", {"AGENTS.md": prose(600), "a/AGENTS.md": prose(99, "a"), **QUIET_SIZES}, "a/AGENTS.md:56 truncated"),
@@ -156,6 +174,10 @@ QUIET = [
     (
         "claude qoder copilot",
         {"AGENTS.md": "Ask @alice or me@example.md. Add @types/node, @scope/pkg.js and @/ui/A.tsx."},
+    ),
+    (
+        "claude",
+        {"web/CLAUDE.md": "Use @acme/rules.md", "web/package.json": '{"dependencies": {"@acme/rules.md": "1"}}'},
     ),
     ("claude", {"CLAUDE.md": "`@gone.md`, \\@gone.md, @path/to/a.md, @AGENTS.local.md\n\n```\n@gone.md\n```\n"}),
     (

@@ -118,7 +118,8 @@ def _missing(start: AgentContext, path: Path, text: str, at: int, word: str) -> 
     span, target = Span(at, at + 1 + len(name) + name.count(" ")), start.path(name, path.parent)
     if not name or _NOT_MEANT.search(name) or start.snapshot.hides(target):
         return None
-    if f'"@{name}"' in start.snapshot.text(start.root / "package.json"):
+    folders = [folder for folder in path.parents if folder.is_relative_to(start.root)] or [start.root]
+    if any(f'"@{name}"' in start.snapshot.text(folder / "package.json") for folder in folders):
         return None  # a package that is named like a file
     if start.snapshot.is_folder(target):
         meant = _stands_alone(text, *span)
