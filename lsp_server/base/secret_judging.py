@@ -24,6 +24,16 @@ _WORDS = """str string text bytes int number bool boolean any object unknown nev
     enabled disabled default the and for with from that must should when option options flag flags argument parameter
     field prompt instead reset changed unchanged provided given stored fail authentication manager protected"""
 _ORDINARY = frozenset(_WORDS.split())
+# What stands for a password in code, or follows one's name in prose.
+_NO_SHORT_PASSWORDS = re.compile(
+    r"p|pw|pwd|pass|passw\w*|secret|hash|plain|user|arg|val|raw|old"
+    r"|no|on|ok|or|to|is|if|in|too|here|also|again|done|same"
+)
+_SURELY_PASSWORD = re.compile(r"(?i)(?:passw(?:or)?[dt]|passphrase)$")
+_ENDS_ARGUMENT = re.compile(r"""\s*$|["'`]| +(?:--?\w|[|&>\\])|;""")
+_OF_AN_ACCOUNT = re.compile(
+    r"(?i)(?:\b(?:user(?:name)?|login)(?: ?[:=] ?| )[\w.@-]+[,;/]? +|\b(?:admin|root|db|database|sudo|my) )$"
+)
 
 
 class NamedValue(NamedTuple):
@@ -39,6 +49,8 @@ class NamedValue(NamedTuple):
 
 def is_secret(setting: NamedValue) -> bool:
     kind, name, _, form, _, value, is_quoted, _ = setting
+    if _is_short_password(setting):
+        return True
     if len(value) < 3 or value.lower() in _ORDINARY or is_placeholder(value) or is_place_or_version(value):
         return False
     if not is_quoted and not _is_literal(setting) and _is_code(value):
@@ -56,6 +68,26 @@ def may_be_secret(setting: NamedValue) -> bool:
     is_named = setting.kind != "hint" or setting.name.lower().endswith(("key", "pass", "auth", "cookie", "dsn"))
     is_given = setting.form not in ("spaced", "said") or (setting.name[:1] == "-" and setting.value[:1] != "-")
     return is_named and is_given and bool(setting.value) and not setting.value.startswith(("$", "{env:"))
+
+
+def _is_short_password(setting: NamedValue) -> bool:
+    """A few letters say nothing of themselves, so their place has to leave no doubt."""
+    _, name, before, form, sign, value, is_quoted, after = setting
+    if not (_SURELY_PASSWORD.search(name) and re.fullmatch("[a-z]{1,15}|[A-Z][a-z]{1,14}", value)):
+        return False
+    if value.lower() in _ORDINARY or _NO_SHORT_PASSWORDS.fullmatch(value.lower()) or is_placeholder(value):
+        return False
+    if is_quoted or form == "element":
+        return form in ("assigned", "said", "element", "pair") or name.startswith("-")
+    if name.startswith("-") and form == "spaced":
+        return bool(_ENDS_ARGUMENT.match(after))
+    if _is_literal(setting):
+        return True
+    if _OF_AN_ACCOUNT.search(before) and not re.search(r"[({]", before):
+        is_given = form == "assigned" or (form == "spaced" and "login " in before)  # as in .netrc
+        return is_given and bool(re.match(r"\.?\s*$|\. ", after))
+    may_be_code = value.istitle() or (" =" in sign and bool(before or "." in name))  # a type, or a variable
+    return form == "assigned" and _is_alone(setting) and not may_be_code
 
 
 def _is_literal(setting: NamedValue) -> bool:

@@ -21,9 +21,9 @@ Spans = list[tuple[int, int]]
 # once or more, and the numbers or marks that a tool puts before lines.
 _ESCAPE = re.compile(
     r"""\\(?<!\\\\)(?:\\?\r?\n(?: {0,9}\d{1,9}[\t→])?|(?:\\\\|\\{5})(?:r\\\\?)?n|\\{0,6}(["/nrt]))"""
-    r"|\n(?: {0,9}\d{1,9}[\t→]|> )()"
+    r"|\n(?: {0,9}\d{1,9}[\t→]|> )()|&(quot);"
 )
-_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "/": "/", "": "\n"}
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "/": "/", "": "\n", "quot": '"'}
 
 
 def secret_spans(text: str, *, any_value: bool = False) -> Spans:
@@ -32,6 +32,18 @@ def secret_spans(text: str, *, any_value: bool = False) -> Spans:
     `any_value` is for text that is neither prose nor code: whatever follows a telling name counts, however plain.
     """
     # Imported here, so that a command that masks nothing does not wait for their patterns.
+    from lsp_server.base.secret_encodings import encoded_words
+
+    spans = _spans_as_written(text, any_value=any_value)
+    starts = [start for start, _ in spans]
+    for (start, end), plain in encoded_words(text):
+        is_found = bisect.bisect_left(starts, start) < bisect.bisect_left(starts, end)
+        if not is_found and _spans_as_written(plain, any_value=False):
+            spans.append((start, end))
+    return merged(spans)
+
+
+def _spans_as_written(text: str, *, any_value: bool) -> Spans:
     from lsp_server.base.secret_forms import spans_by_form
     from lsp_server.base.secret_names import spans_by_name
 
@@ -74,7 +86,9 @@ def title_of(text: str, size: int) -> str:
 
 
 def finder(secrets: Iterable[str]) -> Callable[[str], Spans]:
-    """Finds known secrets wherever else they stand. Thousands of them cost no more than one."""
+    """Finds known secrets wherever else they stand, encoded too. Thousands of them cost no more than one."""
+    from lsp_server.base.secret_encodings import encoded_words
+
     forms = {form for secret in secrets if len(secret) >= 6 for form in (secret, json.dumps(secret)[1:-1])}
     known = {stretch for form in forms for stretch in _stretches(form)}
     sizes: dict[str, set[int]] = {}
@@ -85,6 +99,11 @@ def finder(secrets: Iterable[str]) -> Callable[[str], Spans]:
     starts = re.compile("|".join(map(re.escape, cues)) or "(?!)")
 
     def find(text: str) -> Spans:
+        encoded = encoded_words(text) if known else ()
+        holding = (span for span, plain in encoded if plain in known or as_written(plain))
+        return merged([*as_written(text), *(span for span in holding if not as_written(text[slice(*span)]))])
+
+    def as_written(text: str) -> Spans:
         spans, position = [], 0
         while known and (match := starts.search(text, position)):
             start = match.start()

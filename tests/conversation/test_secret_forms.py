@@ -1,7 +1,9 @@
+import base64
 import json
 import shlex
 import string
 import time
+from urllib.parse import quote_plus
 
 import pytest
 from hypothesis import given, settings
@@ -46,6 +48,40 @@ def test_a_password_need_not_look_random(password):
 def test_any_generated_value_is_found(alphabet):
     samples = [(form, fake(f"{form}{size}", size, alphabet)) for form in TOKEN_FORMS for size in range(28, 38)]
     assert [(form, key) for form, key in samples if key in masked_text(form.replace("§", key))] == []
+
+
+@pytest.mark.parametrize("password", ["x", "cat", "tiger"])
+def test_a_few_letters_are_a_password_where_nothing_else_can_stand(password):
+    forms = [
+        *("db:\n  password: §\n", "password = §", "db.password=§", "PGPASSWORD=§ psql", '{"password": "§"}'),
+        *("serve --password §", "serve --password § --port 1", "serve --password=§", "https://h/?user=b&password=§"),
+        *("<password>§</password>", "user: bob, password: §", "The admin password: §.", "machine h login b password §"),
+    ]
+    assert [masked_text(form.replace("§", password)) for form in forms] == [form.replace("§", MASK) for form in forms]
+
+
+def test_a_short_word_after_password_stays_in_prose_and_code():
+    texts = [
+        *("Use --password when you log in.", "Give it with --password too", "--password TEXT", "The password is weak."),
+        *("    password: str", "    password: Text", "self.password = word", "    password = row", "f(password=word)"),
+        *("{ user: name, password: word }", "Password: see the vault", "- Reset password: works", "PASSWORD=$x"),
+    ]
+    assert list(map(masked_text, texts)) == texts
+
+
+@pytest.mark.parametrize(
+    "encode",
+    [lambda text: base64.b64encode(text.encode()).decode(), lambda text: text.encode().hex(), quote_plus],
+    ids=["base64", "hex", "percent"],
+)
+def test_an_encoding_hides_no_secret_and_makes_none(encode):
+    assert masked_text(f"Run {encode('postgres://bob:hunter22@db/shop')} now") == f"Run {MASK} now"
+    told = f'password: "p@ss w0rd!"\nSent {encode("bob:p@ss w0rd!")} and {encode("a plain sentence/here")}'
+    assert masked_text(told) == f'password: "{MASK}"\nSent {MASK} and {encode("a plain sentence/here")}'
+
+
+def test_quotes_of_html_hide_no_secret():
+    assert "hunter22" not in masked_text("{&quot;password&quot;: &quot;hunter22&quot;}")
 
 
 def test_look_alikes_survive():
