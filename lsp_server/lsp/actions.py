@@ -57,7 +57,7 @@ def register(server: TareServer) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS, resolve_provider=True))
     async def list_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         uri = params.text_document.uri
-        with abandonable():
+        with abandonable(), server.right_of_way.taken():
             view = await server.current_view(quick=_resolves_edits(server.view()))
             if not (path := path_of(uri)) or not view.files.has(path):
                 return []  # a fix could count on text that is in no file
@@ -133,7 +133,7 @@ async def _work_out(server: TareServer, raw: dict[str, Any]) -> tuple[Document, 
                 raise TareError(f"Tare found no safe way to do this, and changed nothing: {listed.title}.")
         raise outdated
 
-    with abandonable():
+    with abandonable(), server.right_of_way.taken():
         return await asyncio.to_thread(work_out)
 
 

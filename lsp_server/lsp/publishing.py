@@ -27,11 +27,11 @@ async def keep_published(server: TareServer) -> None:
             while server.changed.is_set():
                 server.changed.clear()
                 await asyncio.sleep(_PAUSE_SECONDS)
-                if server.drawing:
-                    await asyncio.wait(server.drawing)
             view = server.view()
             try:
-                found, faults = await _showing_progress(server, asyncio.create_task(asyncio.to_thread(analyse, view)))
+                with server.right_of_way.heeded():
+                    analysing = asyncio.create_task(asyncio.to_thread(analyse, view))
+                found, faults = await _showing_progress(server, analysing)
                 for uri in published.keys() | found.keys():
                     if published.get(uri) != found.get(uri):
                         params = types.PublishDiagnosticsParams(uri, found.get(uri, []))

@@ -14,6 +14,7 @@ from lsp_server import __version__
 from lsp_server.api.workspace import EditorFiles
 from lsp_server.base.cancelling import abandonable
 from lsp_server.base.errors import TareError
+from lsp_server.base.giving_way import RightOfWay
 from lsp_server.base.wire import to_json
 from lsp_server.lsp.positions import Positions, path_of
 from lsp_server.lsp.transport import Protocol
@@ -97,7 +98,7 @@ class TareServer(LanguageServer):
         self.editor_settings: dict[str, Any] = {}
         self.folders_have_changed = False
         self._redrawing: set[str] = set()  # those of _REDRAWN that the editor has yet to ask for after an edit
-        self.drawing: set[asyncio.Task[Any]] = set()  # those of _REDRAWN that are being answered
+        self.right_of_way = RightOfWay()  # of the answers about a document, over the diagnostics
         self.changed = asyncio.Event()
         self.on_refresh: list[Callable[[], None]] = []
 
@@ -180,10 +181,7 @@ class TareServer(LanguageServer):
                 return None
             follows_edit = method in self._redrawing
             self._redrawing.discard(method)
-            if method in _REDRAWN and (task := asyncio.current_task()):
-                self.drawing.add(task)
-                task.add_done_callback(self.drawing.discard)
-            with abandonable():
+            with abandonable(), self.right_of_way.taken():
                 view = self.view() if follows_edit else await self.current_view(quick=True)
                 return await asyncio.to_thread(lambda: compute(view.document(uri, path), params))
 

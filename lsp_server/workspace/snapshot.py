@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from lsp_server.base import limits
 from lsp_server.base.cancelling import stop_if_abandoned
+from lsp_server.base.giving_way import give_way
 from lsp_server.workspace.disk import Disk, FileKind, FileSystem, Tree, TreeKey
 from lsp_server.workspace.ignoring import IgnoreFile, Ignores, ignore_file, is_ignored
 from lsp_server.workspace.observations import Observations
@@ -89,6 +90,7 @@ class Snapshot:
 
     def derive(self, key: Hashable, compute: Callable[[Snapshot], T]) -> T:
         """`compute(snapshot)`, remembered until a file that it read changes."""
+        give_way()
         if (kept := self._derived.get(key)) is None:
             stop_if_abandoned()
             reads: set[Path | str] = set()
