@@ -1,13 +1,12 @@
 """Every problem of a project, for its active agents, from every folder that they may start in."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lsp_server.agents.agent import Agent, Loadout
-from lsp_server.agents.sources import Finding
+from lsp_server.agents.agent import Agent
 from lsp_server.base import limits
 from lsp_server.base.secrets import masked_text
+from lsp_server.checks.loading import found_on_loading, in_subfolders
 from lsp_server.checks.misplaced import misplaced_files
 from lsp_server.checks.problem import AgentFinding, Problem, merge
 from lsp_server.checks.reach import not_shared
@@ -18,9 +17,6 @@ from lsp_server.checks.sizes import over_budget, too_large
 from lsp_server.checks.stale import stale_references
 from lsp_server.markdown.spans import Span
 from lsp_server.project.project import Project
-
-# A hidden file of which the agent gets this much anyway is a copy, not a loss.
-_COPY_SHARE = 0.9
 
 
 def find_problems(project: Project) -> list[Problem]:
@@ -46,49 +42,15 @@ def _find(project: Project) -> list[Problem]:
 def _for_agent(project: Project, agent: Agent) -> Iterator[AgentFinding]:
     here = project.loadout(agent)
     yield from too_large(project, here)
-    for finding in (*_findings(here), *sent_twice(project, here), *unmatched_globs(project, here)):
+    for finding in (*found_on_loading(here), *sent_twice(project, here), *unmatched_globs(project, here)):
         yield AgentFinding(finding, here)
-    if not (folders := project.working_folders(agent)):
-        return
-    # No one conversation enters every folder, so what this view adds up to (caps, budgets) is no problem.
-    visited = project.after_visiting(agent, folders)
-    for finding in (*_findings(visited), *unmatched_globs(project, visited)):
-        if finding.code not in ("truncated", "skill-description-cut"):
-            yield AgentFinding(finding, visited)
-    for folder in folders if agent.starts_anywhere else ():
-        there = project.started_in(agent, folder)
-        for finding in (*_findings(there), *sent_twice(project, there)):
-            # Imports and rules were judged above; from here most would only seem to lie outside.
-            is_local = finding.path.is_relative_to(folder) and finding.code in ("truncated", "sent-twice", "unreadable")
-            if is_local or finding.code == "shadowed":
-                yield AgentFinding(finding, there, project.name(folder))
-
-
-def _findings(loadout: Loadout) -> Iterator[Finding]:
-    sources = list(loadout.walk())
-    reached = {source.real: source for source in sources if source.state in ("loaded", "lazy")}
-    imported = {source.real for source in sources if source.kind == "import"}
-
-    @functools.cache
-    def sent_lines() -> set[str]:
-        return {line.strip() for source in reached.values() for line in source.own_text.splitlines()}
-
-    def arrives_anyway(finding: Finding) -> bool:
-        if finding.code != "shadowed" or finding.unless_sent in reached:
-            return finding.unless_sent is not None and finding.unless_sent in reached
-        # Whether an import of it loads is a problem of its own.
-        return finding.unless_sent in imported or _is_copy(finding.at_stake, sent_lines())
-
-    yield from loadout.findings
-    for source in sources:
-        yield from (
-            f for f in source.findings if (f.code == "unreadable" or not source.uncertain) and not arrives_anyway(f)
-        )
-
-
-def _is_copy(text: str, sent: set[str]) -> bool:
-    lines = [line.strip() for line in text.splitlines() if not line.startswith("#")]
-    return any(lines) and sum(len(line) for line in lines if line in sent) >= _COPY_SHARE * sum(map(len, lines))
+    if folders := project.working_folders(agent):
+        # No one conversation enters every folder, so what this view adds up to (caps, budgets) is no problem.
+        visited = project.after_visiting(agent, folders)
+        for finding in (*found_on_loading(visited), *unmatched_globs(project, visited)):
+            if finding.code not in ("truncated", "skill-description-cut"):
+                yield AgentFinding(finding, visited)
+        yield from in_subfolders(project, agent, lambda there: (*found_on_loading(there), *sent_twice(project, there)))
 
 
 def _own_problems(project: Project) -> Iterator[Problem]:
