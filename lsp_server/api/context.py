@@ -12,7 +12,6 @@ from lsp_server.base.wire import Wire
 from lsp_server.conversation.parsing import parse_tools
 from lsp_server.project.project import Project
 from lsp_server.sessions.billed import Billed
-from lsp_server.tokens import vocabulary
 from lsp_server.tokens.models import find_model
 from lsp_server.usage.building import build_report
 from lsp_server.usage.message_costs import history_of_passed
@@ -80,7 +79,6 @@ def _of_the_next_request(project: Project, params: ContextParams) -> UsageReport
 def _of_a_saved_conversation(project: Project, name: str, params: ContextParams) -> UsageReport:
     from lsp_server.usage.saved import measure_saved
 
-    vocabulary.encoding()  # first, so that the room which loading it takes is used again for a long file's records
     session, agent = find_session(project, name, params.agent)
     read, folder_is_missing = _files_read(project, params), False
     if params.folder is None and session.folder:

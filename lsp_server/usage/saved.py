@@ -11,6 +11,7 @@ from lsp_server.sessions.finding import subagent_files
 from lsp_server.sessions.formats.session_format import SavedMessage
 from lsp_server.sessions.reading import Session
 from lsp_server.sessions.shortening import shorten_old_results
+from lsp_server.tokens.counting import count_ahead
 from lsp_server.tokens.models import Model, find_model
 from lsp_server.usage.building import build_report
 from lsp_server.usage.message_costs import ConversationCosts, MessageCost, weigh, weigh_growing
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from lsp_server.project.project import Project
 
 _LARGE_WINDOW = 1_000_000
+_LIKELY_NEW = 50  # messages: they show whether this run needs the whole vocabulary
 
 
 def measure_saved(
@@ -36,6 +38,7 @@ def measure_saved(
     folder_is_missing: bool = False,
 ) -> UsageReport:
     """The files are those of `project` as it is now. The rest of the fixed cost is what the first request held."""
+    count_ahead(result.text for message in saved.messages(saved.entries[-_LIKELY_NEW:]) for result in message.results)
     name = model or saved.model
     chosen_window = window or (None if model else saved.window)
 
