@@ -1,13 +1,13 @@
 """What is every active agent's fixed cost?"""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import asdict, dataclass
 
 from lsp_server.agents.agent import Loadout
 from lsp_server.api.loadouts import whole_loadout
 from lsp_server.api.problems import project_problems
 from lsp_server.base.categories import CategoryId
 from lsp_server.base.wire import Wire
-from lsp_server.checks.problem import Problem
 from lsp_server.project.project import Project
 from lsp_server.usage.building import build_report
 from lsp_server.usage.missing import missing_in_words
@@ -20,7 +20,7 @@ class OverviewParams(Wire):
 
 
 @dataclass(frozen=True, slots=True)
-class AgentOverview(Wire):
+class FixedCost(Wire):
     agent: str
     name: str
     model: str | None
@@ -35,9 +35,13 @@ class AgentOverview(Wire):
     memory_files: int
     skills: int
     custom_agents: int
-    problems: int
     complete: bool  # False: `total` is a floor
     missing: tuple[str, ...]  # what the total leaves out, with the step that measures it
+
+
+@dataclass(frozen=True, slots=True)
+class AgentOverview(FixedCost):
+    problems: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +51,15 @@ class Overview(Wire):
 
 def overview(project: Project, params: OverviewParams) -> Overview:
     project = project.only(params.agent)
-    problems = project_problems(project)
-    return Overview(tuple(_agent(project, whole_loadout(project, agent), problems) for agent in project.agents))
+    counts = Counter(agent for problem in project_problems(project) for agent in problem.agents)
+    return Overview(tuple(AgentOverview(**asdict(cost), problems=counts[cost.agent]) for cost in fixed_costs(project)))
 
 
-def _agent(project: Project, loadout: Loadout, problems: list[Problem]) -> AgentOverview:
+def fixed_costs(project: Project) -> list[FixedCost]:
+    return [_fixed_cost(project, whole_loadout(project, agent)) for agent in project.agents]
+
+
+def _fixed_cost(project: Project, loadout: Loadout) -> FixedCost:
     report, agent, model = build_report(loadout, project), loadout.agent, loadout.model
 
     def known(*categories: CategoryId) -> int:
@@ -60,7 +68,7 @@ def _agent(project: Project, loadout: Loadout, problems: list[Problem]) -> Agent
     def whole(*categories: CategoryId) -> int | None:
         return None if any(each.category_id in categories for each in report.missing) else known(*categories)
 
-    return AgentOverview(
+    return FixedCost(
         agent=agent.id,
         name=agent.name,
         model=model.name,
@@ -75,7 +83,6 @@ def _agent(project: Project, loadout: Loadout, problems: list[Problem]) -> Agent
         memory_files=known(CategoryId.MEMORY_FILES),
         skills=known(CategoryId.SKILLS),
         custom_agents=known(CategoryId.CUSTOM_AGENTS),
-        problems=sum(agent.id in problem.agents for problem in problems),
         complete=report.complete,
         missing=tuple(missing_in_words(report.missing)),
     )

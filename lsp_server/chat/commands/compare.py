@@ -4,7 +4,7 @@ import asyncio
 
 from lsp_server.api.compare import ComparedSection, CompareParams
 from lsp_server.api.compare import compare as compare_text
-from lsp_server.api.overview import AgentOverview, OverviewParams, overview
+from lsp_server.api.overview import FixedCost, fixed_costs
 from lsp_server.base.categories import CategoryId
 from lsp_server.base.wording import at_least, short_number, tokens_label
 from lsp_server.chat.cards import card_entry, send, update
@@ -14,11 +14,11 @@ from lsp_server.chat.transcript import Card, CardSection, Row, TranscriptEntry
 
 async def compare(chat: Chat, _: str) -> TranscriptEntry:
     project = (await chat.prompt()).project
-    agents = (await asyncio.to_thread(overview, project, OverviewParams())).agents
+    agents = await asyncio.to_thread(fixed_costs, project)
     reach = await asyncio.to_thread(compare_text, project, CompareParams())
     most = max(1, *(agent.total for agent in agents))
 
-    def row(agent: AgentOverview) -> Row:
+    def row(agent: FixedCost) -> Row:
         sizes = {
             "Built in": agent.built_in,
             CategoryId.MCP_TOOLS.label: agent.mcp_tools,
