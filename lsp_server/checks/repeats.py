@@ -1,5 +1,6 @@
 """Text that reaches one agent twice."""
 
+import bisect
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -55,6 +56,8 @@ def _as_sent(project: Project, source: Source) -> _SentText:
 
     def find(_: object) -> _SentText:
         every = file_passages(project, real)
+        if source.cut_at is not None:
+            every = every[: bisect.bisect_left(every, source.cut_at, key=lambda passage: passage.block.start)]
         found = [p for p in every if not p.block.level and p.block.end - p.block.start >= BLOCK_CHARS]
         sent = sent_parts(source, (Span(p.block.start, p.block.end) for p in found))
         whole = [p for p, text in zip(found, sent, strict=True) if len(text) == p.block.end - p.block.start]

@@ -1,7 +1,8 @@
 """Rules whose globs match no file."""
 
+import bisect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lsp_server.agents.agent import Loadout
@@ -14,17 +15,16 @@ from lsp_server.project.project import Project
 from lsp_server.workspace.globs import Globs
 
 _HERE = re.compile(r"(?<![\w./*])\./")
+_WILDCARD = re.compile(r"[*?[{]")
+_FEW = 100
 
 
 def unmatched_globs(project: Project, loadout: Loadout) -> Iterator[Finding]:
     for rule in loadout.sources:
         globs = rule.globs
-        in_project = rule.scope == "project" and globs and globs.base and globs.base.is_relative_to(project.root)
-        if (
-            not (in_project and globs and rule.path and rule.kind == "rule")
-            or rule.uncertain
-            or _matches(project, globs)
-        ):
+        if not (globs and globs.base and rule.path) or (rule.kind, rule.scope) != ("rule", "project") or rule.uncertain:
+            continue
+        if not globs.base.is_relative_to(project.root) or _matches(project, globs):
             continue
         text = project.snapshot.text(rule.path)
         header = front_matter(text)
@@ -35,11 +35,8 @@ def unmatched_globs(project: Project, loadout: Loadout) -> Iterator[Finding]:
             cause += f" or {limits.GLOB_STARS} stars in a name"
             yield Finding("unreadable", rule.path, span, "Not checked for", cause, "Simplify them")
             continue
-        cause, remedy, repairs = (
-            f"no file matches {listed(globs.patterns, most=3)}",
-            "Correct the globs, or delete the rule",
-            [],
-        )
+        cause, remedy = f"no file matches {listed(globs.patterns, most=3)}", "Correct the globs, or delete the rule"
+        repairs = []
         if _matches(project, replace(globs, patterns=tuple(p.removeprefix("./") for p in globs.patterns))):
             remedy = "Remove the leading ./"
             edits = tuple(Edit(*found.span(), "") for found in _HERE.finditer(text, *span))
@@ -60,10 +57,18 @@ def _matches(project: Project, globs: Globs) -> bool:
 
     def among(ignored_too: bool) -> bool:
         tree = project.snapshot.tree(project.root, ignored_too=ignored_too)
-        below = [path[len(prefix) :] for path in tree.paths if path.startswith(prefix)] if prefix else tree.paths
-        return not tree.complete or globs.match_any(below)
+        if not tree.complete or any(globs.match_any(_first_with(tree.paths, prefix, each)) for each in globs.patterns):
+            return True
+        below = [path.removeprefix(prefix) for path in tree.paths if path.startswith(prefix)] if prefix else tree.paths
+        return globs.match_any(below)
 
     return project.snapshot.derive(("matches", globs), lambda _: among(False) or among(True))
+
+
+def _first_with(paths: Sequence[str], prefix: str, pattern: str) -> list[str]:
+    """A few of the sorted `paths` that start as `pattern` does. Mostly one matches, which saves trying all."""
+    first = bisect.bisect_left(paths, prefix + _WILDCARD.split(pattern)[0])
+    return [path.removeprefix(prefix) for path in paths[first : first + _FEW] if path.startswith(prefix)]
 
 
 def _at_any_depth(text: str, span: Span, globs: Globs) -> tuple[Edit, ...]:

@@ -100,6 +100,8 @@ class _Planner:
         """Whether anything more could be taken."""
         before = len(self._taken)
         for excess in left:
+            if len(self._taken) >= limits.PLAN_STEPS:
+                break
             own, amount = self._candidates(excess), excess.amount
             fresh = set(list(self._taken)[before:])
             amount -= sum(self._gain(each, excess) for each in own if each in fresh)

@@ -14,6 +14,8 @@ from lsp_server.fixes.memory_files import is_system_prompt, memory_sources
 from lsp_server.project.project import Project
 from lsp_server.workspace.keeping import is_in_inner_repository, is_in_next_commit
 
+_INSTRUCTION_FILES = {name for agent in AGENTS.values() for name in agent.files}
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -83,7 +85,7 @@ def is_for_people(path: Path) -> bool:
 
 
 def is_instruction_file(path: Path) -> bool:
-    return any(path.name in agent.files for agent in AGENTS.values())
+    return path.name in _INSTRUCTION_FILES
 
 
 def is_main_file(path: Path) -> bool:

@@ -46,7 +46,7 @@ class _View(NamedTuple):
 
 def without_repeats(project: Project, paths: Sequence[Path]) -> dict[Path, str]:
     """The new texts of those that have any. Earlier files give way to later ones."""
-    views, texts = _views(project), {}
+    views, texts = _views(project, set(paths)), {}
     for path in paths:
         text = project.snapshot.text(path)
         if is_for_people(path) or hard_link_count(path) > 1 or path not in views:
@@ -60,7 +60,8 @@ def without_repeats(project: Project, paths: Sequence[Path]) -> dict[Path, str]:
     return texts
 
 
-def _views(project: Project) -> dict[Path, list[_View]]:
+def _views(project: Project, paths: set[Path]) -> dict[Path, list[_View]]:
+    """Of `paths` at least."""
     views: dict[Path, list[_View]] = {}
     scope = functools.cache(functools.partial(scope_of, project))
     is_everyones = functools.cache(functools.partial(is_shared, project))
@@ -68,6 +69,8 @@ def _views(project: Project) -> dict[Path, list[_View]]:
         copies: Counter[tuple[_Meaning, bool]] = Counter()
         counted: dict[Path, list[tuple[Passage, tuple[_Meaning, bool]]]] = {}
         for top in (source for source in loadout.sources if source.category == CategoryId.MEMORY_FILES):
+            if not any(source.state == "loaded" or source.real in paths for source in top.walk()):
+                continue
             for source, meanings in _meanings(project, top, scope(top.path or project.root), ()):
                 assert source.real
                 own = counted.setdefault(source.real, [])

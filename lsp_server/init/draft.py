@@ -69,7 +69,7 @@ def _tree(project: Project) -> ManifestFolder:
         real = snapshot.real(folder / name)
         return snapshot.text(real) if real.is_relative_to(project.root) and not holds_keys(str(real)) else ""
 
-    return ManifestFolder(frozenset(snapshot.files(folder)), read)
+    return ManifestFolder(snapshot.derive(("every file", folder), lambda _: frozenset(snapshot.files(folder))), read)
 
 
 def _pointer(names: Sequence[str]) -> str:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lsp_server.project.project import Project
 
 _LARGE_WINDOW = 1_000_000
-_LIKELY_NEW = 50  # messages: they show whether this run needs the whole vocabulary
+_LIKELY_NEW = 200  # messages: they show whether this run needs the whole vocabulary
 
 
 def measure_saved(
