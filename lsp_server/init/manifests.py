@@ -3,13 +3,14 @@
 import fnmatch
 import functools
 import re
-import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from lsp_server.base.errors import TareError
-from lsp_server.workspace import lax_json
+from lsp_server.markdown.spans import line_number
+from lsp_server.workspace.config import parse_settings
 
 Purpose = Literal["install", "run", "build", "test", "lint", "check-types", "format", "check"]
 # What a command is for, with the names that scripts and targets usually have, best first.
@@ -31,7 +32,7 @@ class Toolchain:
     commands: Mapping[str, str]  # by `Purpose`
     name: str = ""
     description: str = ""
-    members: tuple[str, ...] = ()  # the packages of a workspace, as globs
+    members: Sequence[str] = ()  # the packages of a workspace, as globs
 
 
 @dataclass(frozen=True)
@@ -55,23 +56,18 @@ class ManifestFolder:
     def text(self, name: str | None) -> str:
         return re.sub("\r\n?", "\n", self.read(name)) if name and name in self.files else ""
 
-    def data(self, name: str | None) -> dict[str, Any]:
+    def data(self, name: str | None) -> Mapping[str, Any]:
         """A TOML or JSON manifest; empty if there is none."""
         text = self.text(name)
-        try:
-            value = (tomllib.loads if str(name).endswith(".toml") else lax_json.decode)(text) if text.strip() else {}
-        except (ValueError, RecursionError) as error:
-            cause = f": {error}" if isinstance(error, tomllib.TOMLDecodeError) else " as JSON"
-            raise TareError(f"{name} cannot be parsed{cause}. Repair it, then try again.") from None
-        return value if isinstance(value, dict) else {}
+        config = parse_settings(text, Path(name or ""))
+        if config.fault:
+            place = f"line {line_number(text, config.fault_at)}"
+            raise TareError(f"{name} cannot be parsed: {config.fault} ({place}). Repair it, then try again.")
+        return config.data
 
     def below(self, folder: str, names: Iterable[str]) -> "ManifestFolder":
         """A subfolder, of which only the files at its top are known."""
         return ManifestFolder(frozenset(names), lambda name: self.read(f"{folder}/{name}"))
-
-
-def strings(value: Any) -> tuple[str, ...]:
-    return tuple(item for item in value if isinstance(item, str)) if isinstance(value, list) else ()
 
 
 def named_commands(runner: str, names: Iterable[str]) -> dict[str, str]:

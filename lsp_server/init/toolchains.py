@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from lsp_server.init.documented import ci_commands, guide_commands
-from lsp_server.init.manifests import ManifestFolder, Toolchain, named_commands, strings
-from lsp_server.workspace.config import string, table
+from lsp_server.init.manifests import ManifestFolder, Toolchain, named_commands
+from lsp_server.workspace.config import string, strings, table
 
 _NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _PYTHON_LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}
@@ -31,9 +31,9 @@ def _node(tree: ManifestFolder) -> Toolchain:
     manager = declared or _NODE_LOCKS.get(tree.find(*_NODE_LOCKS) or "", "npm")
     scripts = [name for name, script in table(package, "scripts").items() if "no test specified" not in str(script)]
     typed = tree.find("tsconfig*.json") or "typescript" in table(package, "devDependencies")
-    version = string(table(package, "engines"), "node") or _first(r"^v?(\d[\d.]*)", tree.text(".nvmrc"))
+    version = string(package, "engines", "node") or _first(r"^v?(\d[\d.]*)", tree.text(".nvmrc"))
     listed = _first(r"^packages:\n((?:[ \t#-].*\n?|\n)*)", tree.text("pnpm-workspace.yaml"))
-    members = strings(package.get("workspaces")) or strings(table(package, "workspaces").get("packages"))
+    members = strings(package, "workspaces") or strings(package, "workspaces", "packages")
     language = "TypeScript" if typed else "JavaScript"
     if version:
         language += f" on Node {version}"
@@ -42,7 +42,7 @@ def _node(tree: ManifestFolder) -> Toolchain:
         named_commands(f"{manager} run", scripts) | {"install": f"{manager} install"},  # `setup` may be anything
         string(package, "name"),
         string(package, "description"),
-        members or tuple(re.findall(r"""^[ \t]*-[ \t]*['"]?([^\s'"!]+)""", listed, re.MULTILINE)),
+        members or re.findall(r"""^[ \t]*-[ \t]*['"]?([^\s'"!]+)""", listed, re.MULTILINE),
     )
 
 
@@ -99,15 +99,15 @@ def _python(tree: ManifestFolder) -> Toolchain:
         | named_commands(f"{run}poe", table(tools, "poe", "tasks")),
         string(project, "name"),
         string(project, "description"),
-        strings(table(tools, "uv", "workspace").get("members")),
+        strings(tools, "uv", "workspace", "members"),
     )
 
 
 def _rust(tree: ManifestFolder) -> Toolchain:
     manifest = tree.data("Cargo.toml")
     package = table(manifest, "package")
-    members = strings(table(manifest, "workspace").get("members"))
-    edition = string(package, "edition") or string(table(manifest, "workspace", "package"), "edition")
+    members = strings(manifest, "workspace", "members")
+    edition = string(package, "edition") or string(manifest, "workspace", "package", "edition")
     every = " --workspace" if members else ""
     return Toolchain(
         f"Rust, edition {edition}" if edition else "Rust",
@@ -134,7 +134,7 @@ def _maven(tree: ManifestFolder) -> Toolchain:
     version = next(filter(None, (_first(rf"<{tag}>([^<]+)<", pom) for tag in tags)), "")
     if name := _first(r"^\$\{(.+)\}$", version):
         version = _first(rf"<{re.escape(name)}>([^<]+)<", pom)
-    members = tuple(re.findall(r"<module>([^<]+)</module>", pom))
+    members = re.findall(r"<module>([^<]+)</module>", pom)
     return Toolchain(f"{_jvm_language(tree, version)}, built with Maven", commands, members=members)
 
 

@@ -113,8 +113,9 @@ def test_it_says_what_it_displaces_and_never_overwrites(make_repo, home):
     assert "go test" in tare("init", repo, "--print", home=home).stdout
 
 
-def test_a_broken_manifest_is_named_and_nothing_is_written(make_repo, home):
-    repo = make_repo({"package.json": "{"})
+@pytest.mark.parametrize("text", ["{", "null", "[" * 5_000], ids=["cut", "no object", "deep"])
+def test_a_broken_manifest_is_named_and_nothing_is_written(make_repo, home, text):
+    repo = make_repo({"package.json": text})
     assert "package.json cannot be parsed" in tare("init", repo, home=home).stderr
     assert not (repo / "AGENTS.md").exists()
 
@@ -127,7 +128,7 @@ VALUES = st.recursive(
 )
 
 
-@given(st.sampled_from(["package.json", "composer.json", "deno.json"]), VALUES)
+@given(st.sampled_from(["package.json", "composer.json", "deno.json"]), st.dictionaries(KEYS, VALUES))
 def test_no_manifest_puts_its_own_words_in_a_command(name, manifest):
     [found] = toolchains(ManifestFolder(frozenset([name]), lambda _: json.dumps(manifest))).values()
     assert all(re.fullmatch(r"(npm|composer|deno) [a-z ]+", command) for command in found.commands.values())
