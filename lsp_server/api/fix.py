@@ -54,6 +54,7 @@ class FixReport(Wire):
     is_diff_masked: bool  # it would have shown a secret, and so does not apply
     unmet: tuple[str, ...]  # the cuts and budgets that a plan leaves
     unfixed: tuple[str, ...]  # the problems of `codes` that are for a person to settle
+    skipped: tuple[str, ...]  # the instruction files that cannot be read without loss, each with the cause
 
 
 def fix(project: Project, params: FixParams) -> FixReport:
@@ -65,7 +66,9 @@ def fix(project: Project, params: FixParams) -> FixReport:
     steps: list[Change] = []
     for code in dict.fromkeys(params.codes):
         steps += quick_fixes(steps[-1].after if steps else project, code)
-    plan, summary = None, ""
+    plan, summary, skipped = None, "", tuple(_skipped(project))
+    if skipped and (params.keep or params.move):  # the heading may be there
+        raise TareError(skipped[0])
     if params.fit or params.budget or params.keep or params.move:
         before = steps[-1].after if steps else project
         plan = fit(before, params.keep, params.move)
@@ -97,6 +100,7 @@ def fix(project: Project, params: FixParams) -> FixReport:
         is_diff_masked=is_masked,
         unmet=tuple(map(masked_text, plan.unmet)) if plan else (),
         unfixed=tuple(_unfixed(whole.after if whole else project, params.codes, moves)),
+        skipped=skipped,
     )
     if params.write:
         save(project.snapshot, {**texts, **dict.fromkeys(deleted)}, renames=moves)
@@ -108,6 +112,12 @@ def _unfixed(project: Project, codes: tuple[str, ...], moves: list[Rename]) -> I
         if problem.code in codes and problem.rename not in moves:
             line = line_number(project.snapshot.text(problem.path), problem.span.start)
             yield f"{project.name(problem.path)}:{line}: {problem.message}"
+
+
+def _skipped(project: Project) -> Iterator[str]:
+    for path in project.loaded_files():
+        if fault := project.snapshot.file(path).fault:
+            yield f"{project.name(path)} is left as it is: {fault}."
 
 
 def _with_budgets(project: Project, params: FixParams) -> Project:

@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import get_args
 
@@ -116,7 +117,14 @@ def _find(project: Project, params: SwitchParams) -> list[tuple[Agent, Item]]:
     near = [each for each in known if each.endswith(f":{name if is_typed else params.name}")]
     near = near or difflib.get_close_matches(params.name, known)
     hint = f"Did you mean {listed(near, last='or')}?" if near else "`tare context` lists what there is."
-    raise TareError(f"There is no “{params.name}” to switch in {listed((a.name for a in agents), last='or')}. {hint}")
+    where = listed((agent.name for agent in agents), last="or")
+    raise TareError(f"There is no “{params.name}” to switch in {where}. {hint}{_broken_settings(project, agents)}")
+
+
+def _broken_settings(project: Project, agents: Iterable[Agent]) -> str:
+    findings = (finding for agent in agents for finding in project.loadout(agent).findings)
+    broken = next((finding for finding in findings if finding.code == "unreadable"), None)
+    return f" It may be in {project.name(broken.path)}, which cannot be read: {broken.cause}." if broken else ""
 
 
 def _saving(switching: Switching, agent: Agent, item: Item, *, on: bool) -> Saving:

@@ -59,8 +59,11 @@ _THRESHOLD_KEYS = {camel_case(key.name) for key in dataclasses.fields(Thresholds
 
 
 def settings_file(snapshot: Snapshot, root: Path) -> Path:
-    in_pyproject = not snapshot.is_there(root / "tare.toml") and "tool.tare" in snapshot.text(root / "pyproject.toml")
-    return root / ("pyproject.toml" if in_pyproject else "tare.toml")
+    own, pyproject = root / "tare.toml", root / "pyproject.toml"
+    if snapshot.is_there(own) or "tare" not in (text := snapshot.text(pyproject)):
+        return own
+    # By its text too, so that a broken one is reported.
+    return pyproject if "tool.tare" in text or table(read_config(snapshot, pyproject).data, "tool", "tare") else own
 
 
 def read_settings(snapshot: Snapshot, root: Path, editor: Mapping[str, Any]) -> tuple[Settings, tuple[Fault, ...]]:

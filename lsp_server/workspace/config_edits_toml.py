@@ -36,10 +36,14 @@ class TomlText:
     def _editing(self, keys: tuple[str, ...]) -> Iterator[Any]:
         import tomlkit  # on use: it takes 20 ms
 
-        is_crlf = 0 < self.text.count("\n") == self.text.count("\r\n")  # tomlkit ends new lines with LF
-        document = tomlkit.parse(self.text.replace("\r\n", "\n") if is_crlf else self.text)
+        # tomlkit ends new lines with LF, and can run a new line into a last one that has no end.
+        is_crlf = 0 < self.text.count("\n") == self.text.count("\r\n")
+        text = self.text.replace("\r\n", "\n") if is_crlf else self.text
+        lacks_end = text[-1:] not in ("", "\n")
+        document = tomlkit.parse(f"{text}\n" if lacks_end else text)
         item: Any = document
         for key in keys:
             item = item[key]
         yield item
-        self.text = document.as_string().replace("\n", "\r\n") if is_crlf else document.as_string()
+        text = document.as_string().removesuffix("\n").removesuffix("\r") if lacks_end else document.as_string()
+        self.text = text.replace("\n", "\r\n") if is_crlf else text

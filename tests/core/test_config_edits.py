@@ -37,6 +37,7 @@ SERVER = SettingEdit(TOML, "set", ("mcp_servers", "db", "enabled"), False)
             '{"a": true, "a": false /* on */}',
         ),
         (None, SERVER, "[mcp_servers.db]\nenabled = false\n"),
+        ('[mcp_servers.db]\nenv.A = "b"', SERVER, '[mcp_servers.db]\nenv.A = "b"\nenabled = false'),
         (
             '[mcp_servers.db] # ours\r\ncommand = "x"\r\n\r\n[other]\r\na = 1\r\n',
             SERVER,
@@ -64,6 +65,10 @@ def test_a_broken_file_is_refused_and_not_quoted(text, edit, cause):
     with pytest.raises(TareError, match=cause) as refusal:
         edited(text, edit)
     assert "sk-secret" not in str(refusal.value)
+
+
+def test_toml_with_mixed_line_ends_and_no_last_one_can_be_edited():
+    assert edited("# ours\n[a]\r\nb = 1\r\nc = 2", SettingEdit(TOML, "unset", ("a", "c"))) == "# ours\n[a]\r\nb = 1"
 
 
 def test_what_someone_else_wrote_meanwhile_stays():

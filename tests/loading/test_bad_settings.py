@@ -10,6 +10,7 @@ import pytest
 import tomlkit
 
 from lsp_server.api.context import ContextParams, usage_report
+from lsp_server.api.fix import FixParams, fix
 from lsp_server.api.install import InstallParams, install
 from lsp_server.api.settings_lenses import settings_lenses
 from lsp_server.api.switch import SwitchParams, switch
@@ -107,3 +108,25 @@ def test_a_server_that_is_named_like_an_earlier_key_is_found_on_its_own_line(mak
     servers = {"db": {"command": "db", "env": {}}, "other": {"command": "x"}, "env": {"command": "env"}}
     project = project_in(make_repo({".mcp.json": (text := json.dumps({"mcpServers": servers}))}), "claude")
     assert project.loadout(project.agents[0]).mcp.servers[-1].offset == text.rindex('env": {')
+
+
+@pytest.mark.parametrize("text", ["[tool]\ntare.budget.claude = 1\n", '[tool."tare".budget]\nclaude = 1\n'])
+def test_a_budget_in_pyproject_holds_however_its_table_is_spelt(make_repo, text):
+    repo = make_repo({"pyproject.toml": text, "CLAUDE.md": "Keep every handler short.\n"})
+    assert [place.split()[1] for place in places(project_in(repo, "claude"))] == ["over-budget"]
+
+
+@pytest.mark.parametrize(
+    "content", [b"[mcp_servers.db]\ncommand =", '[mcp_servers.db]\ncommand = "db"'.encode("utf-16")]
+)
+def test_a_name_that_is_not_found_may_be_in_a_broken_file(make_repo, content):
+    with pytest.raises(TareError, match=r"may be in ~/.codex/config.toml, which cannot be read: it is not"):
+        switch(project_in(make_repo({"~/.codex/config.toml": content}), "codex"), SwitchParams("mcp:db"))
+
+
+def test_a_fix_names_the_file_that_it_cannot_read(make_repo):
+    project = project_in(make_repo({"CLAUDE.md": "# Shop\n\n## Storage\n\nBy date.   \n".encode("utf-16")}), "claude")
+    report = fix(project, FixParams())
+    assert report.files == () and report.skipped[0].startswith("CLAUDE.md is left as it is: it is not UTF-8")
+    with pytest.raises(TareError, match="not UTF-8"):
+        fix(project, FixParams(move=("Storage",)))

@@ -22,7 +22,7 @@ async def fix(chat: Chat, text: str) -> TranscriptEntry:
     params = api.FixParams(given.get("--agent"), fit="--fit" in given, budget=int(budget) or None, codes=codes)
     prompt = await chat.prompt()
     shown = await asyncio.to_thread(api.fix, prompt.project, params)
-    left = [*shown.unmet, *shown.unfixed]
+    left = [*shown.unmet, *shown.unfixed, *shown.skipped]
     if not shown.files:
         return cards.notice(markdown_text(cards.for_a_chat(" ".join(["There is nothing to change.", *left]))))
     if not prompt.setup.trusted:
