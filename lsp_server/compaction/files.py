@@ -14,6 +14,7 @@ _LAST_SHIFT = 60  # lines; further off, it is more likely a like line in another
 _FILES_WITH_TEXT = 200  # the most recently used; older ones are only listed
 _LOOSE_PASSAGES = 40  # of one file
 _OUTPUTS_OF_A_FILE = 10
+_MOST_MATCHES = 50  # of one edit of several lines; each costs a search of the file
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 
 
@@ -93,8 +94,7 @@ class TrackedFile:
         """Applies an edit, and returns the lines that it leaves."""
         if not old or (old in new and self._find(new)):
             return self.show_somewhere(new.split("\n"))
-        found = self._find(old)
-        if not found:
+        if not self.has(old):
             self._forget(old)
             return self.show_somewhere(new.split("\n")) if new else []
         if everywhere and "\n" not in old + new:
@@ -102,10 +102,22 @@ class TrackedFile:
             for line in changed:
                 line.text = line.text.replace(old, new)
             return changed
+        changed = self._replace_first(old, new)
+        if everywhere and old not in new:
+            for _ in range(_MOST_MATCHES):
+                if not (more := self._replace_first(old, new)):
+                    return changed
+                changed += more
+            self.stale = True
+        return changed
+
+    def _replace_first(self, old: str, new: str) -> list[TrackedLine]:
+        if not (found := self._find(old)):
+            return []
         lines, first, last, before, after = found
         changed = [TrackedLine(text) for text in (before + new + after).split("\n")]
         lines[first : last + 1] = changed
-        return changed + (self.replace(old, new) if everywhere and old not in new and self._find(old) else [])
+        return changed
 
     def insert(self, after_line: int, new: str) -> list[TrackedLine]:
         texts = new.removesuffix("\n").split("\n")

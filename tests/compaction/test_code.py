@@ -211,3 +211,13 @@ def test_a_result_in_the_users_role_is_not_kept_as_their_words_unless_it_holds_s
     refusal = in_text("execute_command", "Denied: <feedback>Use pnpm.</feedback>", command="npm i")
     words = users_text(after(READS["in text"], refusal, said("Well?"), user("[ci] Result: red")))
     assert "Use pnpm." in words and "[ci] Result: red" in words and "tax = " not in words
+
+
+@pytest.mark.parametrize(("matches", "is_stale"), [(4, False), (200, True)])
+def test_an_edit_of_every_match_leaves_no_old_text_passing_for_current(matches, is_stale):
+    text = "".join(f"def part_{n}():\n    start()\n    old()\n" for n in range(matches))
+    change = {"old_string": "start()\n    old()", "new_string": "begin()\n    new()", "replace_all": True}
+    result = after(call("read", text, path=PATH), call("Edit", "Updated.", file_path=PATH, **change))
+    code = section(result, "Current code")
+    assert ("read it again" in code) is is_stale
+    assert is_stale or (code.count("new()"), code.count("old()")) == (matches, 0)
