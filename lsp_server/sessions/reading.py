@@ -23,6 +23,7 @@ from lsp_server.sessions.forks import Stretch, inherited, joined
 from lsp_server.sessions.formats.session_format import WRONG_DATA, Author, Place, SavedMessage, SessionFormat
 from lsp_server.sessions.log import Log
 
+FILE_BYTES = 8 * 2**30  # one with thousands of screenshots has 1 or 2
 _FOLLOWED_FILES = 2
 _NO_PARENT = "Skipped the history that this fork inherited: the file of its parent was not found."
 MOST_FOLLOWED_MESSAGES = 50_000  # more than any window holds
@@ -139,7 +140,8 @@ def _replay_of(log: Log, path: Path) -> SessionFormat:
     if log.replay is None and log.fault:
         raise TareError(f"{path} holds no conversation that can be read: {log.fault}")
     if log.replay is None:
-        raise (TareError if log.damage else NothingSaid)(
+        refusal = TareError if log.damage else NothingSaid
+        raise refusal(
             f"{path} holds no conversation. Give a file that Claude Code, Codex or another agent "
             f"saved, or JSON messages in OpenAI's or Anthropic's shape. {' '.join(log.skipped)}".strip()
         )
@@ -153,11 +155,20 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
             raise TareError(f"{path} is a folder, pipe or device, not a saved conversation.")
         if path.suffix == ".db":
             raise TareError(f"{path} holds many conversations. Name one as {path}/ID; `tare sessions` lists them.")
-        export = opencode.export if is_in_database(path) else cline.export if is_clines(path) else None
-        with io.BytesIO(b"".join(export(path))) if export else path.open("rb") as file:
+        with _open(path) as file:
             yield file
     except OSError as error:
         raise TareError(f"{path} cannot be read: {(error.strerror or 'reading failed').lower()}.") from None
+
+
+def _open(path: Path) -> IO[bytes]:
+    if is_in_database(path):
+        return io.BytesIO(b"".join(opencode.export(path)))
+    if is_clines(path):
+        return io.BytesIO(b"".join(cline.export(path)))
+    if path.stat().st_size > FILE_BYTES:
+        raise TareError(f"{path} is over the limit of {FILE_BYTES // 2**30} GiB for a conversation.")
+    return path.open("rb")
 
 
 def _joined(pieces: list[Message], entry: SavedMessage) -> Message:

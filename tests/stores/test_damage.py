@@ -211,3 +211,9 @@ def test_a_malformed_message_of_codexs_own_costs_only_itself(repo, home):
     item = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": 7}]}
     write(path, [*records_in(path), {"type": "response_item", "payload": item}])
     assert "Skipped 1 damaged line" in questions(repo, home, path)["context"]()
+
+
+def test_a_file_over_the_limit_is_refused_and_named(repo, home, monkeypatch):
+    monkeypatch.setattr("lsp_server.sessions.reading.FILE_BYTES", 100)
+    claude(repo, home)
+    assert "over the limit" in sessions_of(repo, home).notes[0] and "over the limit" in bill_of(repo, home).notes[0]
