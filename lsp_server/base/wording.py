@@ -63,6 +63,10 @@ def markdown_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text).replace("\n", " "))
 
 
+def markdown_list(texts: Iterable[str]) -> str:
+    return "\n".join(f"- {markdown_text(text)}" for text in texts)
+
+
 def markdown_table(headers: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     """A header that ends in a colon aligns its column to the right."""
     names = list(headers)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lsp_server.api.compact import CompactParams, hand_over_note
 from lsp_server.api.resume import ResumeParams, resuming_agents
 from lsp_server.api.resume import resume as save_copy
+from lsp_server.base.wording import markdown_list
 from lsp_server.chat.cards import card_entry, code, update
 from lsp_server.chat.chat import Chat
 from lsp_server.chat.commands.arguments import options
@@ -27,13 +28,19 @@ async def resume(chat: Chat, text: str) -> TranscriptEntry:
             for agent in resuming_agents()
         )
         summary = "Nothing is saved yet. A new conversation would start from this note."
-        card = Card("Compact and resume", (section,), note.markdown.partition("\n")[2].strip(), summary=summary)
+        body = note.markdown.partition("\n")[2].strip()
+        card = Card("Compact and resume", (section,), body, summary=summary, footnotes=markdown_list(note.notices))
         return card_entry(card, *choices)
     params = ResumeParams(session_id=name, to=given["--to"], focus=focus or None)
     copy = await asyncio.to_thread(save_copy, project, params)
     command = " ".join(copy.command)
     section = before_and_after(copy.tokens_before, copy.tokens_after, "The original is unchanged.")
-    card = Card(f"Saved a copy for {copy.agent_name}", (section,), summary=f"It carries on in {copy.folder}.")
+    card = Card(
+        f"Saved a copy for {copy.agent_name}",
+        (section,),
+        summary=f"It carries on in {copy.folder}.",
+        footnotes=markdown_list(copy.notices),
+    )
     terminal = Button("Open in a terminal", "terminal", command, primary=True, folder=str(copy.folder))
     entry = card_entry(card, terminal, Button("Copy the command", "copy", command))
     return replace(entry, text=f"{entry.text}\n\nThere, run {code(command)}")  # for a client that draws no buttons
