@@ -37,7 +37,8 @@ def observation_masking(messages: list[Json], budget: int) -> list[Json]:
         step = messages[start:end]
         if unmasked <= 0 or cost(step) > left:
             step = [step[0], *({**result, "content": "[omitted]"} for result in step[1:])]
-        unmasked -= len(step) > 1
+        if len(step) > 1:
+            unmasked -= 1
         if cost(step) <= left:
             kept, left = step + kept, left - cost(step)
     return messages[:1] + kept

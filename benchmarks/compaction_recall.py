@@ -43,7 +43,9 @@ def cuts_of(conversation: str, messages: list[Json], most: int = _CUTS) -> Itera
     for index, message in enumerate(messages):
         if message["role"] == "assistant" and size >= _LEAST_HISTORY and ahead >= _LEAST_STEPS_AHEAD:
             possible.append(index)
-        size, ahead = size + cost([message]), ahead - bool(_calls(message))
+        size += cost([message])
+        if _calls(message):
+            ahead -= 1
     spaced = {possible[round(i * (len(possible) - 1) / (most - 1))] for i in range(most)} if possible else set()
     for index in sorted(spaced):
         needs = needs_after(messages[:index], messages[index:])

@@ -98,7 +98,8 @@ def _named_value(text: str, cue: re.Match[str], sign: re.Match[str]) -> tuple[Na
     if quoted := _QUOTED.match(text, start) or _BRACED.match(text, start):
         start, value = quoted.start(2), quoted[2]
     else:
-        start += text.startswith(('"', "'"), start) and not text[start + 1 : start + 2].isspace()  # never closed
+        if text.startswith(('"', "'"), start) and not text[start + 1 : start + 2].isspace():  # never closed
+            start += 1
         value = _bare(text, start, start + _HEAD_CHARS)
     after = text[start + len(value) : start + len(value) + 40].partition("\n")[0]
     return NamedValue(kind, name, before, form, sign[0], value, bool(quoted), after), start

@@ -44,9 +44,9 @@ def listed(items: Iterable[str], *, most: int | None = None, last: str = "and") 
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def short_path(path: Path, folder: Path, home: Path | None = None) -> str:
+def short_path(path: Path, folder: Path | None, home: Path | None = None) -> str:
     """Relative to `folder` or to `home` where it lies below one of them."""
-    if path.is_relative_to(folder):
+    if folder and path.is_relative_to(folder):
         return path.relative_to(folder).as_posix()
     if home and path.is_relative_to(home):
         return "~/" + path.relative_to(home).as_posix()

@@ -132,7 +132,8 @@ def _with_additions(requests: list[Request]) -> Iterator[tuple[Request, Mapping[
 def _add_totals(account: Account, request: Request, time: float, rates: Rates | None) -> None:
     billed, period = request.billed, account.periods[int(time - time % _QUARTER_HOUR)]
     period.tokens += billed.total
-    period.requests += not request.is_extra_pass
+    if not request.is_extra_pass:
+        period.requests += 1
     account.output_tokens += billed.output
     account.cached_tokens += min(billed.cached, billed.total)
     if rates is None:

@@ -42,7 +42,8 @@ class Zone:
 
     def carry(self, cost: float, *, is_priced: bool) -> None:
         self._requests += 1
-        self._unpriced += not is_priced
+        if not is_priced:
+            self._unpriced += 1
         if self.size:
             self._rate += cost / self.size
 

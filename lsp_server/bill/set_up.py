@@ -173,7 +173,7 @@ class SetUp:
         return next(rows, safe_name(f"plugin:{plugin}"))
 
     def _file_row(self, path: Path) -> str:
-        folder = self.project.root if self.project and self._is_alone else self._home / "\0"
+        folder = self.project.root if self.project and self._is_alone else None
         return f"file:{safe_name(short_path(path, folder, self._home))}"
 
 

@@ -83,8 +83,10 @@ def _item(statement: "Statement", row: str, line: "Line", path: Path) -> UnusedI
 
 
 def _cost(tokens: int, dollars: float | None) -> str:
-    money = "" if dollars is None else ", under $0.01" if dollars < 0.01 else f", about ${dollars:,.2f}"
-    return f"{short_number(tokens)} tokens{money}"
+    size = f"{short_number(tokens)} tokens"
+    if dollars is None:
+        return size
+    return f"{size}, under $0.01" if dollars < 0.01 else f"{size}, about ${dollars:,.2f}"
 
 
 def _headline(items: list[UnusedItem]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lsp_server.base.wording import (
     at_least,
     listed,
+    markdown_list,
     markdown_table,
     markdown_text,
     percent,
@@ -135,5 +136,5 @@ def to_markdown(bill: Bill) -> str:
     blocks.append("\n".join(steps))
     tables = (row_cells(bill), miss_cells(bill), day_cells(bill))
     blocks += (markdown_table(head, rows).rstrip() for head, *rows in tables if rows)
-    blocks.append("\n".join(f"- {markdown_text(note)}" for note in (*legend(bill), *bill.notes)))
+    blocks.append(markdown_list((*legend(bill), *bill.notes)))
     return "\n\n".join(filter(None, blocks)) + "\n"

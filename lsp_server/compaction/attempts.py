@@ -44,7 +44,8 @@ class Attempts:
         attempt = LastAttempt(what, output, failed, at, checks, patience)
         for key in list(self._worked_since):
             old = self.by_essence[key]
-            self._worked_since[key] += not failed
+            if not failed:
+                self._worked_since[key] += 1
             if self._worked_since[key] >= old.patience or _runs_again(attempt, old):
                 self.forget(old.what)
         self.by_essence[_essence(what)] = attempt

@@ -87,9 +87,8 @@ class _DocumentDraft(Draft):
         self._keep_done(report, 2 if is_leaned_on else 1, has_ended=bool(closing))
         steps = self.steps[: -1 if closing else None]
         self._keep_steps(steps[asked + 1 :][-_LATEST_STEPS:], 1)
-        self.keep_requests(
-            earlier, 1, most=self.note.left * 2 // 5
-        )  # their rules are above, and the rest can be recalled
+        # Their rules are above, and the rest can be recalled.
+        self.keep_requests(earlier, 1, most=self.note.left * 2 // 5)
         self.keep_the_rest(earlier, None)
         if self.note.left > self.budget // 20:
             self._keep_done(report, 8, has_ended=bool(closing))

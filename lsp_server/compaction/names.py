@@ -80,11 +80,11 @@ def _kinship(history: ConversationFacts, names: Iterable[str], weights: RankingW
             topic |= {part: max(weight, topic.get(part, 0)) for part in _parts("_".join(file.path.split("/")[-2:]))}
     parts = {name: _parts(name.rpartition("/")[2]) for name in names}
     spread = Counter(part for found in parts.values() for part in found)
-    return {
-        name: math.fsum(topic.get(part, 0) / spread[part] ** 0.5 for part in found) / max(1, len(found)) ** 0.5
-        + bool("/" in name and _ENTRY_POINT.search(name))
-        for name, found in parts.items()
-    }
+    kinship = {}
+    for name, found in parts.items():
+        likeness = math.fsum(topic.get(part, 0) / spread[part] ** 0.5 for part in found) / max(1, len(found)) ** 0.5
+        kinship[name] = likeness + 1 if "/" in name and _ENTRY_POINT.search(name) else likeness
+    return kinship
 
 
 def _parts(name: str) -> set[str]:

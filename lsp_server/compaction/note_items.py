@@ -143,7 +143,9 @@ def _unwrapped_lines(history: ConversationFacts) -> list[SeenPassage]:
 
 def _verdict(attempt: LastAttempt) -> str:
     code = attempt.output.exit_code
-    verdict = "failed" if attempt.failed else "ran" if code is None else "ok"
+    verdict = "failed"
+    if not attempt.failed:
+        verdict = "ran" if code is None else "ok"
     return f"`{one_line(attempt.what, 140)}` → {verdict}" + (f" (exit {code})" if code else "")
 
 

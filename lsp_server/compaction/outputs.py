@@ -135,12 +135,12 @@ def outputs_in_script(text: str) -> list[ToolOutput]:
         return []
     results = [each for value in printed for each in (value if isinstance(value, list) else [value])]
     results = [each.get("value") or each.get("result") or each for each in results if isinstance(each, dict)]
-    return [
-        ToolOutput(output_of(ToolResult("", each["output"])).text, code if isinstance(code, int) else None, False)
-        for each in results
-        if isinstance(each, dict) and isinstance(each.get("output"), str)
-        for code in [each.get("exit_code")]
-    ]
+    outputs = []
+    for each in results:
+        if isinstance(each, dict) and isinstance(each.get("output"), str):
+            said, code = output_of(ToolResult("", each["output"])).text, each.get("exit_code")
+            outputs.append(ToolOutput(said, code if isinstance(code, int) else None, is_error=False))
+    return outputs
 
 
 def _unwrapped(text: str) -> str:

@@ -171,7 +171,8 @@ def _look_through(facts: ConversationFacts, path: str, call: ToolCall, output: T
     if verb.startswith(("edit", "insert", "create")):
         file.forget_text()  # lines beyond the window have moved
         file.changed_at = facts.now
-        file.edits += facts.counts_edits and not verb.startswith("create")
+        if facts.counts_edits and not verb.startswith("create"):
+            file.edits += 1
     file.read_at = facts.now
     _mark_read(facts.now, file.show(listings.search_hits(output.text, path).get(path, {})))
 
@@ -184,8 +185,9 @@ def _apply(facts: ConversationFacts, action: FileAction, output: ToolOutput) -> 
         return
     file = facts.files.at(action.path)
     facts.attempts.forget(f"edit {file.path}")
-    # The hunks of one patch are one edit.
-    file.edits += facts.counts_edits and action.kind in ("replace", "insert", "alter") and file.changed_at < facts.now
+    is_first_hunk = file.changed_at < facts.now  # those of one patch are one edit
+    if facts.counts_edits and is_first_hunk and action.kind in ("replace", "insert", "alter"):
+        file.edits += 1
     file.changed_at, file.deleted = facts.now, action.kind == "delete"
     old, new = (text.replace("\r\n", "\n") for text in (action.old, action.new))
     holders = [file, *file.printed_in]

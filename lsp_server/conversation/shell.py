@@ -59,12 +59,6 @@ def shell_effects(command: str, folder: str = "") -> ShellEffects:
     return ShellEffects(actions, printers, bool(starts) and looks and all(a.kind == "search" for a in actions))
 
 
-def shell_actions(command: str, folder: str = "") -> tuple[list[FileAction], bool]:
-    """All that a command line does to files, reads too, and whether it only looks at them."""
-    effects = shell_effects(command, folder)
-    return effects.actions + [printer.read for printer in effects.printers if printer.read], effects.only_looks
-
-
 def simple_commands(command: str) -> list[list[str]]:
     """The words of the first command of each pipeline."""
     return [pipeline[0] for pipeline in _pipelines(command)]

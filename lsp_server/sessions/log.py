@@ -77,7 +77,9 @@ class Log:
             elif not line.isspace() and not self._take(line, is_whole=line.endswith(b"\n")):
                 self._is_unfinished = True
                 break
-            self._end, self._lines = file.tell(), self._lines + line.endswith(b"\n")
+            self._end = file.tell()
+            if line.endswith(b"\n"):
+                self._lines += 1
         self._mark = ends_of(file, self._end)
 
     def record(self, file: IO[bytes], offset: int) -> Record:

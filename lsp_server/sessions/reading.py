@@ -64,7 +64,7 @@ class Session:
         if not self.compactions:
             return self.entries
         with _lock:
-            return tuple((self.log.replay or read_whole(self.path, self.inherited)).all_entries())
+            return tuple((self.log.replay or _read_again(self.path, self.inherited)).all_entries())
 
     def messages(self, entries: Iterable[SavedMessage]) -> Iterator[Message]:
         """Read from the file one at a time."""
@@ -128,8 +128,8 @@ def read_session(path: Path) -> Session:
         )
 
 
-def read_whole(path: Path, before: tuple[Stretch, ...] = ()) -> SessionFormat:
-    """For all that the agent did: before a compaction and on abandoned branches too."""
+def _read_again(path: Path, before: tuple[Stretch, ...]) -> SessionFormat:
+    """Of a conversation that was too long to keep its index."""
     log = Log()
     with opened(path) as file:
         log.read_on(joined(before, file), path)

@@ -75,8 +75,9 @@ def _read_day(folder: str, known: Rollouts) -> tuple[Rollouts, int, bool]:
     for name in _names(folder):
         if not (name.startswith("rollout-") and name.endswith(".jsonl")):
             continue
-        opened += name not in starts
-        found = starts.get(name) or _start_of(Path(folder, name))
+        if (found := starts.get(name)) is None:
+            found = _start_of(Path(folder, name))
+            opened += 1
         is_whole = is_whole and found is not None
         start, is_subagent = found or ("", False)
         rollouts.setdefault(start, {})[name] = is_subagent

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lsp_server.sessions.formats.session_format import SavedMessage
 from lsp_server.sessions.storage import ShorteningTier
 
+_RESULTS = ("result", "kept result")
 _OUTPUT_RESERVE = 20_000
 _CUT_CHARS, _STUB_CHARS = 2000, 40
 
@@ -19,6 +20,7 @@ def shorten_old_results(
     for place in reversed(range(len(sent))):
         if sent[place].author == "result" and newer >= whole:
             sent[place] = sent[place]._replace(most_chars=_CUT_CHARS if newer < whole + cut else _STUB_CHARS)
-        # The results of one reply travel as one message.
-        newer += sent[place].author.endswith("result") and not (place and sent[place - 1].author.endswith("result"))
+        follows_a_result = place > 0 and sent[place - 1].author in _RESULTS
+        if sent[place].author in _RESULTS and not follows_a_result:  # those of one reply travel as one message
+            newer += 1
     return sent

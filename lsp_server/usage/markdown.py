@@ -71,9 +71,8 @@ def _fixed_tables(report: UsageReport) -> Iterator[str]:
 
 
 def _message_tables(report: UsageReport) -> Iterator[str]:
-    for group in (
-        group for section in report.details if section.category_id == CategoryId.MESSAGES for group in section.groups
-    ):
+    groups = {section.category_id: section.groups for section in report.details}
+    for group in groups.get(CategoryId.MESSAGES, ()):
         items = ((item.name, item.tokens, item.note) for item in group.items)
         yield _table((group.title or CategoryId.MESSAGES.label).title(), ["Name", "Tokens", "Note"], items)
     growth = report.conversation.growth if report.conversation else ()

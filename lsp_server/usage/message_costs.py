@@ -13,7 +13,7 @@ from lsp_server.base.secrets import masked_text
 from lsp_server.conversation.cost import call_cost, message_cost, result_cost
 from lsp_server.conversation.messages import Message, ToolCall
 from lsp_server.conversation.parsing import parse_messages
-from lsp_server.conversation.shell import shell_actions
+from lsp_server.conversation.shell import shell_effects
 from lsp_server.conversation.tools import ToolRole, command_of, paths_of, tool_role
 from lsp_server.sessions.formats.session_format import Output
 from lsp_server.tokens.models import Model
@@ -93,8 +93,8 @@ def _weigh_call(call: ToolCall, model: Model, folder: str) -> CallCost:
 
 def _files(call: ToolCall, role: ToolRole) -> Sequence[str]:
     if role == "shell" and _PRINTS_FILE.search(call.arguments):  # some agents have no other way to read
-        actions, only_looks = shell_actions(command_of(call) or "", str(call.input.get("workdir") or ""))
-        return [action.path for action in actions if only_looks and action.kind == "read"]
+        effects = shell_effects(command_of(call) or "", str(call.input.get("workdir") or ""))
+        return [printer.read.path for printer in effects.printers if printer.read and effects.only_looks]
     return paths_of(call) if role in ("read", "edit", "write") else ()
 
 

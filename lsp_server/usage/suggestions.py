@@ -47,9 +47,8 @@ def _memory_files(report: UsageReport) -> Suggestion:
     largest = listed(f"{file.name} ({short_number(file.tokens or 0)})" for file in files[:3])
     advice = f"Largest: {largest}. Trim with /memory."
     # Importing AGENTS.md is how agents share it, and it would be wrong to advise against that.
-    if imported := sum(
-        file.tokens or 0 for file in files if file.kind == "import" and not file.name.endswith("AGENTS.md")
-    ):
+    imports = [file for file in files if file.kind == "import" and not file.name.endswith("AGENTS.md")]
+    if imported := sum(file.tokens or 0 for file in imports):
         advice += f" @ imports bring in {tokens_label(imported)}: a plain path is read only when it is needed."
     title = f"Memory files using {tokens_label(tokens)}"
     return Suggestion("memory-files", title, "information", advice, tokens * 3 // 10, "/memory")
@@ -78,11 +77,13 @@ def _tool_results(report: UsageReport, traffic: ToolTotals) -> Iterator[Suggesti
 
     repeated = report.conversation.repeated_reads if report.conversation else ()
     again = f" Read more than once: {listed((read.file for read in repeated), most=3)}." if repeated else ""
-    if _is_over(
-        tokens := traffic.calls_by_role["read"] + traffic.results_by_role["read"], report, percent=15, least=10_000
-    ):
+    results = traffic.results_by_role["read"]
+    with_calls = results + traffic.calls_by_role["read"]
+    if _is_over(with_calls, report, percent=15, least=10_000):
+        tokens = with_calls
         code, title, advice = "read-results", "Read results", "Read only the part of a file that is needed."
-    elif _is_over(tokens := traffic.results_by_role["read"], report, percent=5, least=10_000):
+    elif _is_over(results, report, percent=5, least=10_000):
+        tokens = results
         code, title, advice = "file-reads", "File reads", "Do not read whole files again."
     else:
         return

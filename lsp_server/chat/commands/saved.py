@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lsp_server.api.sessions import LATEST, SessionsParams, SessionSummary, list_sessions
 from lsp_server.base.errors import TareError
-from lsp_server.base.wording import markdown_text, tokens_label
+from lsp_server.base.wording import markdown_list, tokens_label
 from lsp_server.chat.cards import card_entry, code, notice, send, update
 from lsp_server.chat.chat import Chat
 from lsp_server.chat.commands.arguments import first_word
@@ -26,7 +26,7 @@ def quoted(path: Path) -> str:
 async def sessions(chat: Chat, _: str = "") -> TranscriptEntry:
     project = (await chat.prompt()).project
     found = await asyncio.to_thread(list_sessions, project, SessionsParams())
-    notes = "\n".join(f"- {markdown_text(note)}" for note in found.notes)
+    notes = markdown_list(found.notes)
     if notes and not found.sessions:
         return notice(f"No conversation of this folder can be read.\n\n{notes}")
     if not found.sessions:

@@ -54,7 +54,8 @@ def read_on(kept: KeptLedger, saved: SessionFile, format_name: FormatName) -> Ke
                 if record is None and not line.endswith(b"\n"):  # it may be still being written
                     ledger.ends_in_mid_line = not line.isspace()
                     break
-                ledger.damaged_lines += not line.isspace()
+                if not line.isspace():
+                    ledger.damaged_lines += 1
             end = file.tell()
         with contextlib.suppress(*WRONG_DATA):
             if head and (witness := head.witness(saved.path)):

@@ -127,7 +127,8 @@ class CodexFormat(SessionFormat):
         elif event.get("type") == "thread_rolled_back":
             turns = event["num_turns"]
             while turns > 0 and self._entries:
-                turns -= self._entries.pop().author == "prompt"
+                if self._entries.pop().author == "prompt":
+                    turns -= 1
             self._carried = min(self._carried, len(self._entries))
         elif event.get("type") == "token_count" and (info := event.get("info")):
             if usable := count_in(info, "model_context_window"):
