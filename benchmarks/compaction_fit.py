@@ -41,7 +41,7 @@ class Sample:
 
 
 def sample_of(cut: Cut, messages: Sequence[Message]) -> tuple[list[str], Sample] | None:
-    pieces = [each for file in signs_by_file(NoteMaterial(messages, None).history) for each in file]
+    pieces = [each for file in signs_by_file(NoteMaterial(messages, None).facts) for each in file]
     codes = [code_in(piece.text) for piece, _ in pieces]
     joined = [f"{code}\n{after.partition(chr(10))[0]}" for code, after in zip(codes, [*codes[1:], ""], strict=False)]
     needed = np.zeros(len(pieces))

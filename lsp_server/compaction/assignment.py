@@ -24,13 +24,13 @@ class Assignment:
     _lines: dict[str, list[tuple[int, int]]]  # the first and last of each range, by file name
 
     @classmethod
-    def of(cls, history: ConversationFacts) -> "Assignment":
-        files, given_at = history.files.all, history.asked_at
+    def of(cls, facts: ConversationFacts) -> "Assignment":
+        files, given_at = facts.files.all, facts.asked_at
         known = {_name(file) for file in files}
         mentions: Counter[str] = Counter()
         lines = defaultdict(list)
         name = ""  # line numbers belong to the file that was named last
-        for found in _FILE_OR_LINES.finditer(_wording(history)):
+        for found in _FILE_OR_LINES.finditer(_wording(facts)):
             if found["first"]:
                 lines[name].append((int(found["first"]), int(found["last"] or found["first"])))
             elif found["file"] in known:
@@ -46,11 +46,11 @@ class Assignment:
         return self._lines.get(_name(file), [])
 
 
-def _wording(history: ConversationFacts) -> str:
-    asked = [passage for passage in history.passages if passage.voice == "user"]
-    texts = [*(passage.text for passage in asked[-3:] if passage.at >= history.asked_at), history.plans.written]
+def _wording(facts: ConversationFacts) -> str:
+    asked = [passage for passage in facts.passages if passage.voice == "user"]
+    texts = [*(passage.text for passage in asked[-3:] if passage.at >= facts.asked_at), facts.plans.written]
     if sum(map(len, texts)) < _GO_AHEAD:
-        replies = (p.text for p in history.passages if p.voice == "assistant" and p.at == history.asked_at)
+        replies = (p.text for p in facts.passages if p.voice == "assistant" and p.at == facts.asked_at)
         texts = [*(passage.text for passage in asked[-2:]), *replies]
     return "\n".join(texts)[:_LONGEST]
 

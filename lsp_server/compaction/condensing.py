@@ -79,7 +79,7 @@ class Draft:
         self, material: NoteMaterial, steps: list[Step], model: Model, budget: int, for_recent: int = 0
     ) -> None:
         """`for_recent` is what the recent steps can have, where an earlier draft showed that there is room."""
-        self.material, self.history, self.model = material, material.history, model
+        self.material, self.facts, self.model = material, material.facts, model
         self.budget, self.for_recent = budget, for_recent
         # What an agent injects, it supplies again.
         self.steps, self.masked = (
@@ -95,14 +95,14 @@ class Draft:
         self.visible = ""  # the text of the messages outside the note
 
     def messages(self, summary: str | None) -> tuple[Message, ...]:
-        self.keep_list(NoteSection.FOCUS, note_items.on_request(self.history, self.material.quotes, lambda _: False))
+        self.keep_list(NoteSection.FOCUS, note_items.on_request(self.facts, self.material.quotes, lambda _: False))
         self._keep_recent()
         old = len(self.steps) - len(self.recent)
         turns = turns_of(self.steps[:old], self.masked[:old])
         is_recent = any(requests_in(step) for step in self.recent)
         earlier = turns if is_recent else self.keep_current_request(turns)
         self.keep_requests(earlier, 1)
-        self.keep_list(NoteSection.CONSTRAINTS, state.constraints(self.history, self.shows))
+        self.keep_list(NoteSection.CONSTRAINTS, state.constraints(self.facts, self.shows))
         self.keep_the_rest(earlier, summary)
 
         recent = messages_of(self.recent)
@@ -136,13 +136,13 @@ class Draft:
         self._speak()
 
     def keep_the_rest(self, turns: list[DialogueTurn], summary: str | None) -> None:
-        history = self.history
-        if len(self.earlier) < len(turns) or NoteSection.LEFT_OUT in history.carried:
+        facts = self.facts
+        if len(self.earlier) < len(turns) or NoteSection.LEFT_OUT in facts.carried:
             self.keep_list(NoteSection.LEFT_OUT, [NoteItem("Some of the user's older messages.", 0)])
-        self.keep_list(NoteSection.FOCUS, note_items.on_request(history, self.material.quotes, self.shows))
-        self.keep_list(NoteSection.CHANGED, note_items.changed_files(history))
-        is_second_hand = not summary and history.summarised_calls  # the other sections draw on the same steps
-        summary = summary or "\n".join(history.carried.get(NoteSection.SUMMARY, []))
+        self.keep_list(NoteSection.FOCUS, note_items.on_request(facts, self.material.quotes, self.shows))
+        self.keep_list(NoteSection.CHANGED, note_items.changed_files(facts))
+        is_second_hand = not summary and facts.summarised_calls  # the other sections draw on the same steps
+        summary = summary or "\n".join(facts.carried.get(NoteSection.SUMMARY, []))
         self.keep_text(NoteSection.SUMMARY, summary, 0.4 if is_second_hand else 1)
         self._keep_replies(1)
         self._keep_lists(1)
@@ -151,7 +151,7 @@ class Draft:
         self._keep_code()
         self.keep_names(names)
         if self.note.left > self.budget // 20:
-            self.keep_list(NoteSection.CHANGED, note_items.changed_files(history), 4)
+            self.keep_list(NoteSection.CHANGED, note_items.changed_files(facts), 4)
             self.keep_text(NoteSection.SUMMARY, summary, 4)
             self._keep_replies(4)
             self._keep_lists(3)
@@ -218,22 +218,22 @@ class Draft:
         self.note.fill(part, len(text), section if text else lambda _: "", self.share(part, scale))
 
     def _keep_lists(self, scale: int) -> None:
-        history = self.history
+        facts = self.facts
         scale *= 3 if self.budget < SMALL_BUDGET else 1
 
         def size(part: NoteSection) -> int:
             return min(2400 * scale, max(100, self.share(part, scale) * CHARACTERS_PER_TOKEN // 2))
 
-        errors = note_items.open_errors(history, min(1500, size(NoteSection.ERRORS) // 2 + 100), self.shows)
+        errors = note_items.open_errors(facts, min(1500, size(NoteSection.ERRORS) // 2 + 100), self.shows)
         self.keep_list(NoteSection.ERRORS, errors, scale)
-        self.keep_list(NoteSection.PLAN, note_items.plan(history, size(NoteSection.PLAN)), scale)
-        written = history.plans.written
+        self.keep_list(NoteSection.PLAN, note_items.plan(facts, size(NoteSection.PLAN)), scale)
+        written = facts.plans.written
         self.keep_text(NoteSection.WRITTEN_PLAN, "" if self.shows(written) else written, scale)
-        self.keep_list(NoteSection.FINDINGS, note_items.findings(history, self.shows), scale)
-        self.keep_list(NoteSection.READ, note_items.read_files(history), scale)
+        self.keep_list(NoteSection.FINDINGS, note_items.findings(facts, self.shows), scale)
+        self.keep_list(NoteSection.READ, note_items.read_files(facts), scale)
         listed = self.material.folder.in_full(self.note.sections.get(NoteSection.DONE, ""))
-        self.keep_list(NoteSection.COMMANDS, note_items.commands(history, listed), scale)
-        self.keep_list(NoteSection.REPORTS, note_items.reports(history, size(NoteSection.REPORTS), self.shows), scale)
+        self.keep_list(NoteSection.COMMANDS, note_items.commands(facts, listed), scale)
+        self.keep_list(NoteSection.REPORTS, note_items.reports(facts, size(NoteSection.REPORTS), self.shows), scale)
 
     def _keep_code(self) -> None:
         recent = "\n".join(map(_all_text, messages_of(self.recent))).replace("\r\n", "\n")

@@ -65,8 +65,8 @@ def _default_budget(material: NoteMaterial, model: Model, tokens: int) -> int:
 class _DocumentDraft(Draft):
     def text(self) -> str:
         """Empty if not even the current request fits."""
-        history = self.history
-        self.keep_list(NoteSection.FOCUS, note_items.on_request(history, self.material.quotes, lambda _: False))
+        facts = self.facts
+        self.keep_list(NoteSection.FOCUS, note_items.on_request(facts, self.material.quotes, lambda _: False))
         turns = _without_repeats(turns_of(self.steps, self.masked))
         earlier = self.keep_current_request(turns)
         if turns and not self.current:
@@ -75,11 +75,11 @@ class _DocumentDraft(Draft):
         interrupts = asked > 0 and bool(self.steps[asked - 1].exchanges or requests_in(self.steps[asked - 1]))
         if self.current and (interrupts or len(self.current[0].request.text) < _GO_AHEAD):
             self._keep_lead_up(earlier)
-        self.keep_list(NoteSection.CONSTRAINTS, state.constraints(history, self.shows))
+        self.keep_list(NoteSection.CONSTRAINTS, state.constraints(facts, self.shows))
         last = self.steps[-1] if asked < len(self.steps) - 1 else None
         closing = last.words if last and not last.exchanges and not note.is_note(last.message) else ""
-        has_begun = history.now > history.asked_at
-        self.keep_list(NoteSection.NEXT, state.next_steps(history, has_ended=bool(closing), has_begun=has_begun))
+        has_begun = facts.now > facts.asked_at
+        self.keep_list(NoteSection.NEXT, state.next_steps(facts, has_ended=bool(closing), has_begun=has_begun))
         report = closing or (earlier[-1].reply if earlier else "")
         if report and not closing:
             earlier[-1] = replace(earlier[-1], reply="")
@@ -122,7 +122,7 @@ class _DocumentDraft(Draft):
 
     def _keep_done(self, report: str, scale: int, *, has_ended: bool) -> None:
         size = self.share(NoteSection.DONE, scale) * CHARACTERS_PER_TOKEN * 2 // 3
-        self.keep_list(NoteSection.DONE, state.done(self.history, report, size, has_ended=has_ended), scale)
+        self.keep_list(NoteSection.DONE, state.done(self.facts, report, size, has_ended=has_ended), scale)
 
     def _keep_steps(self, steps: list[Step], scale: int) -> None:
         room = min(self.share(NoteSection.STEPS, scale), self.note.left)
@@ -144,7 +144,7 @@ class _DocumentDraft(Draft):
 
     def _exchange(self, call: ToolCall, result: ToolResult, size: int) -> str:
         """What other sections hold in its current state is not shown in an old one: code, plans and errors."""
-        if done := self.history.absorbed.get(call.id):
+        if done := self.facts.absorbed.get(call.id):
             return f"- {self.material.folder.shortened(done)}"
         commands = "; ".join(filter(None, (inner.input.get("cmd") for inner in calls_in(call))))
         given = commands or " ".join(tools.paths_of(call)) or tools.command_of(call) or arguments_text(call)

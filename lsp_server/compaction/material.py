@@ -47,16 +47,16 @@ class NoteMaterial:
         return self.steps if self._is_masked else steps_of(without_secrets(messages_of(self.steps)))
 
     @cached_property
-    def history(self) -> ConversationFacts:
+    def facts(self) -> ConversationFacts:
         return facts_of(self.masked)
 
     @cached_property
     def excerpts(self) -> list[tuple[Excerpt, float]]:
-        return ranked_excerpts(self.history, self.focus, self._weights)
+        return ranked_excerpts(self.facts, self.focus, self._weights)
 
     @cached_property
     def quotes(self) -> list[SeenPassage]:
-        return focus_quotes(self.history, self.focus)
+        return focus_quotes(self.facts, self.focus)
 
     @cached_property
     def names(self) -> list[str]:
@@ -67,11 +67,11 @@ class NoteMaterial:
 
     @cached_property
     def folder(self) -> SharedFolder:
-        files = [file.path for file in self.history.files.all if not file.members]
+        files = [file.path for file in self.facts.files.all if not file.members]
         return SharedFolder.of(files if len(files) > 2 else {*files, *self._ranked_names[:100]})
 
     @cached_property
     def _ranked_names(self) -> list[str]:
         best = self.excerpts[0][1] if self.excerpts else 0
         code = ((piece.names + paths_in(piece.text), math.exp((worth - best) / 2)) for piece, worth in self.excerpts)
-        return ranked_names(self.history, code, self._weights)
+        return ranked_names(self.facts, code, self._weights)

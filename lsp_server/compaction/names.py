@@ -38,7 +38,7 @@ def paths_in(text: str) -> list[str]:
 
 
 def ranked_names(
-    history: ConversationFacts, code: Iterable[tuple[list[str], float]], weights: RankingWeights
+    facts: ConversationFacts, code: Iterable[tuple[list[str], float]], weights: RankingWeights
 ) -> list[str]:
     """`code` has the names in each piece of the files' current text, with the piece's worth from 0 to 1."""
     worth: defaultdict[str, float] = defaultdict(float)
@@ -49,10 +49,10 @@ def ranked_names(
         "output": weights.name_in_output,
     }
     listed: set[str] = set()
-    for passage in history.passages:
+    for passage in facts.passages:
         stop_if_abandoned()
         text = passage.text[:_LONGEST_TEXT]
-        age = 0 if passage.voice == "user" else history.now - passage.at
+        age = 0 if passage.voice == "user" else facts.now - passage.at
         for found in (identifiers_in(text), paths_in(text)):
             share = (
                 by_voice[passage.voice] / (1 + age / weights.name_half_life) / (len(found) + 3) ** weights.name_crowding
@@ -63,19 +63,19 @@ def ranked_names(
     for names, share in code:
         for name in names:
             worth[name] += weights.name_in_code * share
-    for name, kinship in _kinship(history, listed, weights).items():
+    for name, kinship in _kinship(facts, listed, weights).items():
         worth[name] += weights.name_like_files_in_use * kinship
     return sorted(
         worth, key=lambda name: (-worth[name] * (weights.path_factor if "/" in name else 1) / (len(name) + 6), name)
     )
 
 
-def _kinship(history: ConversationFacts, names: Iterable[str], weights: RankingWeights) -> dict[str, float]:
+def _kinship(facts: ConversationFacts, names: Iterable[str], weights: RankingWeights) -> dict[str, float]:
     """A file's tests are named after it, and are needed next; so is whatever runs or builds the project."""
     topic: dict[str, float] = {}
-    for file in sorted(history.files.all, key=lambda file: file.touched_at):
+    for file in sorted(facts.files.all, key=lambda file: file.touched_at):
         if file.touched_at >= 0:
-            age = history.now - file.touched_at
+            age = facts.now - file.touched_at
             weight = (1 if file.edits else weights.file_only_read) / (1 + age / weights.file_half_life)
             topic |= {part: max(weight, topic.get(part, 0)) for part in _parts("_".join(file.path.split("/")[-2:]))}
     parts = {name: _parts(name.rpartition("/")[2]) for name in names}

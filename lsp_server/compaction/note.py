@@ -79,8 +79,8 @@ def code_section(excerpts: Sequence[Excerpt], folder: SharedFolder) -> str:
     return "\n".join([f"## {NoteSection.CODE.heading}", *blocks]) if blocks else ""
 
 
-def read_back(text: str, history: ConversationFacts) -> None:
-    """Adds what an earlier note held to `history`."""
+def read_back(text: str, facts: ConversationFacts) -> None:
+    """Adds what an earlier note held to `facts`."""
     blocks = _CODE_BLOCK.findall(text)
     sections = re.split(r"^## (.+)\n", _CODE_BLOCK.sub("", text), flags=re.MULTILINE)
     folder = SharedFolder.named_in(sections[0])
@@ -90,31 +90,31 @@ def read_back(text: str, history: ConversationFacts) -> None:
         body = folder.in_full(text) if section in WITH_PATHS else text
         entries = [entry.replace("\n  ", "\n").strip() for entry in re.split(r"(?m)^- ", body)[1:]]
         if section is NoteSection.PLAN:
-            history.plans.tasks = _tasks(entries)
+            facts.plans.tasks = _tasks(entries)
         elif section is NoteSection.WRITTEN_PLAN:
-            history.plans.written = "\n".join(entries)
+            facts.plans.written = "\n".join(entries)
         elif section in (NoteSection.CHANGED, NoteSection.READ):
             for entry in entries:
-                _read_back_file(entry, history, changed=section is NoteSection.CHANGED)
+                _read_back_file(entry, facts, changed=section is NoteSection.CHANGED)
         elif section in (NoteSection.COMMANDS, NoteSection.ERRORS):
             attempts += filter(None, map(_ATTEMPT_ENTRY.fullmatch, entries))
         elif section is NoteSection.NAMES:
-            history.passages.append(SeenPassage("call", body.replace(" ", "\n"), history.now, carried_from=section))
+            facts.passages.append(SeenPassage("call", body.replace(" ", "\n"), facts.now, carried_from=section))
         elif section:
-            history.carried[section] = entries
+            facts.carried[section] = entries
     # The failures go last: they still stood after the commands that worked.
     for found in sorted(attempts, key=lambda found: found[2] == "failed"):
         output = ToolOutput(re.sub(r"(?m)^> ?", "", found[4]).strip(), int(found[3]) if found[3] else None, False)
-        history.attempts.add(found[1], output, history.now, failed=found[2] == "failed")
-    history.now += len(blocks)
+        facts.attempts.add(found[1], output, facts.now, failed=found[2] == "failed")
+    facts.now += len(blocks)
     for rank, (heading, _, code) in enumerate(blocks):
         name = folder.in_full(heading).removesuffix(_STALE)
         if name.endswith(_AMONG_OUTPUT):
-            members = [history.files.at(path) for path in name.removesuffix(_AMONG_OUTPUT).split(" + ")]
-            file = history.files.printed_together(members)
+            members = [facts.files.at(path) for path in name.removesuffix(_AMONG_OUTPUT).split(" + ")]
+            file = facts.files.printed_together(members)
         else:
-            file = history.files.at(name)
-        _read_back_code(file, code, history.now - rank)
+            file = facts.files.at(name)
+        _read_back_code(file, code, facts.now - rank)
         file.stale = heading.endswith(_STALE)
 
 
@@ -142,13 +142,13 @@ def _code_block(excerpts: list[Excerpt], folder: SharedFolder) -> str:
     return f"### {heading}\n" + fenced("\n".join(lines).rstrip("\n"))
 
 
-def _read_back_file(entry: str, history: ConversationFacts, *, changed: bool) -> None:
+def _read_back_file(entry: str, facts: ConversationFacts, *, changed: bool) -> None:
     if found := _FILE_ENTRY.fullmatch(entry):
-        file = history.files.at(found[1])
+        file = facts.files.at(found[1])
         file.written, file.edits, file.deleted = bool(found[2]), int(found[3] or 0), bool(found[4])
-        file.read_at = history.now
+        file.read_at = facts.now
         if changed:
-            file.changed_at = history.now
+            file.changed_at = facts.now
 
 
 def _read_back_code(file: TrackedFile, code: str, at: int) -> None:

@@ -49,9 +49,9 @@ class _Topic:
         return topic
 
 
-def ranked_excerpts(history: ConversationFacts, focus: Focus, weights: RankingWeights) -> list[tuple[Excerpt, float]]:
+def ranked_excerpts(facts: ConversationFacts, focus: Focus, weights: RankingWeights) -> list[tuple[Excerpt, float]]:
     """Each with the logarithm of its worth per token."""
-    files = list(signs_by_file(history))
+    files = list(signs_by_file(facts))
     wanted = {id(p): focus.found_in(f"{p.file.path} {p.owner} {p.text}") for pieces in files for p, _ in pieces}
     focus_weights = focus.weights(wanted.values())
     ranked = []
@@ -70,16 +70,16 @@ def ranked_excerpts(history: ConversationFacts, focus: Focus, weights: RankingWe
     return sorted(ranked, key=lambda pair: -pair[1])
 
 
-def signs_by_file(history: ConversationFacts) -> Iterator[list[tuple[Excerpt, Signs]]]:
-    files = [[(piece, _stems(piece.text)) for piece in pieces] for pieces in excerpts_by_file(history.files.all)]
+def signs_by_file(facts: ConversationFacts) -> Iterator[list[tuple[Excerpt, Signs]]]:
+    files = [[(piece, _stems(piece.text)) for piece in pieces] for pieces in excerpts_by_file(facts.files.all)]
     name_spread = Counter(name for pieces in files for piece, _ in pieces for name in piece.names)
     stem_spread = Counter(stem for pieces in files for _, stems in pieces for stem in stems)
-    discussed, requested, now = _discussed(history), _requested(history), history.now
-    assignment = Assignment.of(history)
+    discussed, requested, now = _discussed(facts), _requested(facts), facts.now
+    assignment = Assignment.of(facts)
     for pieces in files:
         stop_if_abandoned()
         file = pieces[0][0].file
-        shared = _of_file(file, history, discussed, requested) | _in_assignment(file, assignment)
+        shared = _of_file(file, facts, discussed, requested) | _in_assignment(file, assignment)
         shared["file_size"] = math.log(len(pieces))
         named_lines = assignment.lines_in(file)
         alike = [_overlap(stems, discussed.stems, stem_spread) for _, stems in pieces]
@@ -109,15 +109,15 @@ def signs_by_file(history: ConversationFacts) -> Iterator[list[tuple[Excerpt, Si
         ]
 
 
-def _of_file(file: TrackedFile, history: ConversationFacts, discussed: _Topic, requested: _Topic) -> Signs:
-    files, now = file.members or [file], history.now
+def _of_file(file: TrackedFile, facts: ConversationFacts, discussed: _Topic, requested: _Topic) -> Signs:
+    files, now = file.members or [file], facts.now
     path, changed_at = files[0].path.replace("\\", "/"), max(each.changed_at for each in files)
     name = path.rpartition("/")[2].partition(".")[0]
-    parts, is_untouched = _stems(name), changed_at <= history.asked_at
+    parts, is_untouched = _stems(name), changed_at <= facts.asked_at
     return {
         "file_written": file.written,
         "file_just_changed": _fade(now - changed_at, _READ),
-        "file_read_for_request": files[0].read_at > max(history.asked_at, changed_at),
+        "file_read_for_request": files[0].read_at > max(facts.asked_at, changed_at),
         "file_read_in_part": files[0].read_at > NEVER and not all(file.lines),
         "file_discussed": discussed.words.get(name, 0),
         "file_still_to_change": requested.words.get(name, 0) if is_untouched else 0,
@@ -168,17 +168,17 @@ def _of_lines(piece: Excerpt, now: int, discussed: _Topic, *, is_document: bool)
     }
 
 
-def _discussed(history: ConversationFacts) -> _Topic:
-    lately = (passage for passage in (*history.passages, *history.thoughts) if history.now - passage.at < 30)
+def _discussed(facts: ConversationFacts) -> _Topic:
+    lately = (passage for passage in (*facts.passages, *facts.thoughts) if facts.now - passage.at < 30)
     said = (passage for passage in lately if passage.voice in ("assistant", "call"))
-    return _Topic.of((passage.text[:6000], _fade(history.now - passage.at, _MENTION)) for passage in said)
+    return _Topic.of((passage.text[:6000], _fade(facts.now - passage.at, _MENTION)) for passage in said)
 
 
-def _requested(history: ConversationFacts) -> _Topic:
+def _requested(facts: ConversationFacts) -> _Topic:
     """What the user asked for, and what the agent has planned to do about it."""
-    requests = [passage for passage in history.passages if passage.voice == "user"][-10:]
-    texts = [(request.text, _fade(max(0, history.asked_at - request.at), _MENTION)) for request in requests]
-    return _Topic.of([*texts, (history.plans.written, 0.7), *((task, 1) for task in history.plans.unfinished)])
+    requests = [passage for passage in facts.passages if passage.voice == "user"][-10:]
+    texts = [(request.text, _fade(max(0, facts.asked_at - request.at), _MENTION)) for request in requests]
+    return _Topic.of([*texts, (facts.plans.written, 0.7), *((task, 1) for task in facts.plans.unfinished)])
 
 
 def _overlap(words: Iterable[str], topic: dict[str, float], spread: Mapping[str, int]) -> float:

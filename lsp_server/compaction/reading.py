@@ -30,30 +30,30 @@ _ACTIVE_FILE = re.compile(r"\A## Active file: (.*)\s+(?=[^#\s])")
 
 
 def facts_of(steps: Sequence[Step]) -> ConversationFacts:
-    history = ConversationFacts()
+    facts = ConversationFacts()
     covered = 0  # messages ahead whose edits an earlier note has counted already
     for step in steps:
         stop_if_abandoned()
         message = step.message
-        history.counts_edits = covered <= 0
+        facts.counts_edits = covered <= 0
         covered = note.covered_by(message) if note.is_note(message) else covered - len(step.messages)
         if note.is_note(message):
-            note.read_back(message.text, history)
+            note.read_back(message.text, facts)
         elif message.role == "assistant":
-            history.hear("assistant", step.words)
-            history.plans.hear(step.words)
-            history.thoughts.append(SeenPassage("assistant", message.thinking, history.now))
+            facts.hear("assistant", step.words)
+            facts.plans.hear(step.words)
+            facts.thoughts.append(SeenPassage("assistant", message.thinking, facts.now))
         elif message.is_summary:
-            history.carried[NoteSection.SUMMARY] = [message.text]
-            history.summarised_calls = history.now
+            facts.carried[NoteSection.SUMMARY] = [message.text]
+            facts.summarised_calls = facts.now
         for call, result in step.exchanges:
-            replay(history, call, result)
+            replay(facts, call, result)
         for _, answer in _answers(step):
-            history.hear("user", answer)
+            facts.hear("user", answer)
         for request in _typed(step):
-            history.hear("user", request.text)
-            history.asked_at = history.now
-    return history
+            facts.hear("user", request.text)
+            facts.asked_at = facts.now
+    return facts
 
 
 def turns_of(steps: Sequence[Step], masked: Sequence[Step]) -> list[DialogueTurn]:
