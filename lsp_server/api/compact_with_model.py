@@ -21,7 +21,7 @@ async def compact_with_model(project: Project, params: CompactParams, chat_setti
         return replace(plain, notice=f"{plain.notice} The model's summary was not added: {error}")
     if endpoint is None:
         return await asyncio.to_thread(compact_messages, project, params)
-    from lsp_server.providers.client import complete  # on use: it loads httpx
+    from lsp_server.providers.client import complete  # on use: it loads httpx2
 
     subject = await asyncio.to_thread(subject_of, project, params)
     writer = await asyncio.to_thread(find_model, endpoint.model, window=endpoint.window)

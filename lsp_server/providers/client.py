@@ -6,9 +6,8 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from typing import Any
 
-import httpx
+import httpx2
 import socksio
-from httpx_sse import EventSource
 
 from lsp_server.base.errors import TareError
 from lsp_server.conversation.messages import Message
@@ -23,7 +22,7 @@ APIS = {"openai": openai, "responses": responses, "anthropic": anthropic}
 BACKOFF_SECONDS = (0.5, 1, 2)
 LONGEST_WAIT_SECONDS = 60
 MOST_REPLY_BYTES = 16_000_000  # 16,000 tokens, each in an event of some 300 bytes, are a third of this
-_TIMEOUT = httpx.Timeout(600, connect=15)  # a local model may read a long prompt for minutes
+_TIMEOUT = httpx2.Timeout(600, connect=15)  # a local model may read a long prompt for minutes
 _accepted: dict[Endpoint, Endpoint] = {}  # what each endpoint took in the end, so that it refuses only once
 
 
@@ -69,7 +68,9 @@ async def stream(
                 await asyncio.sleep(seconds)
 
 
-async def _attempt(http: httpx.AsyncClient, endpoint: Endpoint, request: Request, show: Callable[[str], None]) -> Reply:
+async def _attempt(
+    http: httpx2.AsyncClient, endpoint: Endpoint, request: Request, show: Callable[[str], None]
+) -> Reply:
     api = APIS[endpoint.api]
     reader: StreamParser = api.ReplyParser()
     headers = {"content-type": "application/json", **api.headers(endpoint)}
@@ -87,13 +88,13 @@ async def _attempt(http: httpx.AsyncClient, endpoint: Endpoint, request: Request
         if not reader.finished:
             raise Passing(f"{endpoint.host} closed the connection in mid-reply.")
         return reader.reply()
-    except (httpx.ConnectError, httpx.ProxyError, socksio.SOCKSError) as error:
+    except (httpx2.ConnectError, httpx2.ProxyError, socksio.SOCKSError) as error:
         raise TareError(_unreachable(endpoint, error)) from None
-    except httpx.InvalidURL:
+    except httpx2.InvalidURL:
         raise TareError("chat.baseUrl holds a character that no URL has.") from None
-    except httpx.TimeoutException:
+    except httpx2.TimeoutException:
         raise TareError(f"{endpoint.host} did not answer in time.") from None
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         raise Passing(f"The connection to {endpoint.host} broke ({type(error).__name__}).") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise TareError(f"{endpoint.host} does not answer as the {endpoint.api} API does. Check chat.api.") from None
@@ -109,12 +110,13 @@ def _unreachable(endpoint: Endpoint, error: Exception) -> str:
     return f"Cannot reach {endpoint.host} ({error}). {remedy}"
 
 
-async def _events(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator[Any]:
+async def _events(endpoint: Endpoint, response: httpx2.Response) -> AsyncIterator[Any]:
     """None marks the end of an OpenAI stream. A server that does not stream gives its whole reply as one event."""
     chunks = _bounded(endpoint, response)
     if response.is_success and "text/event-stream" in response.headers.get("content-type", ""):
-        bounded = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=chunks)
-        async for event in EventSource(bounded).aiter_sse():
+        headers = {"content-type": "text/event-stream"}
+        bounded = httpx2.Response(200, headers=headers, content=chunks, request=response.request)
+        async for event in httpx2.EventSource(bounded, max_event_size=None):
             if event.data:
                 yield None if event.data.strip() == "[DONE]" else json.loads(event.data)
         return
@@ -129,7 +131,7 @@ async def _events(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator
     raise failure(endpoint, body, response.status_code, retry_after_seconds(response.headers))
 
 
-async def _bounded(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator[bytes]:
+async def _bounded(endpoint: Endpoint, response: httpx2.Response) -> AsyncIterator[bytes]:
     size = 0
     async for chunk in response.aiter_bytes():
         if (size := size + len(chunk)) > MOST_REPLY_BYTES:

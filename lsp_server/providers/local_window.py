@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 import socksio
 
 from lsp_server.providers.client import APIS
@@ -24,7 +24,7 @@ async def served_window(endpoint: Endpoint) -> int | None:
 
     async def ask(path: str, read: Callable[[Any, str], Any]) -> int | None:
         # Each kind of server knows one of the paths, and may answer anything at the others.
-        unanswered = (httpx.HTTPError, httpx.InvalidURL, socksio.SOCKSError, TimeoutError)
+        unanswered = (httpx2.HTTPError, httpx2.InvalidURL, socksio.SOCKSError, TimeoutError)
         with contextlib.suppress(*unanswered, ValueError, LookupError, TypeError, AttributeError):
             asking = http.get(url._replace(path=root + path).geturl(), headers=APIS[endpoint.api].headers(endpoint))
             window = read((await asyncio.wait_for(asking, _SECONDS)).json(), endpoint.model)
@@ -34,7 +34,7 @@ async def served_window(endpoint: Endpoint) -> int | None:
     readers = dict(_READERS)
     if not find_model(endpoint.model).window_assumed:
         del readers["/props"]  # it names no model, and a gateway may pass a well-known one on to its vendor
-    async with await asyncio.to_thread(http_client, endpoint, httpx.Timeout(None)) as http:
+    async with await asyncio.to_thread(http_client, endpoint, httpx2.Timeout(None)) as http:
         windows = await asyncio.gather(*(ask(path, read) for path, read in readers.items()))
     return min(filter(None, windows), default=None)
 

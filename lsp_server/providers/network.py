@@ -7,16 +7,15 @@ import ipaddress
 import urllib.request
 from urllib.parse import urlsplit
 
-import httpx
 import httpx2
 
 from lsp_server.base.errors import TareError
 from lsp_server.providers.endpoint import Endpoint
 
-_tls_context = functools.cache(httpx2.create_ssl_context)  # httpx's own knows only the roots that certifi ships
+_tls_context = functools.cache(httpx2.create_ssl_context)  # it reads the system's certificates
 
 
-def http_client(endpoint: Endpoint, timeout: httpx.Timeout) -> httpx.AsyncClient:
+def http_client(endpoint: Endpoint, timeout: httpx2.Timeout) -> httpx2.AsyncClient:
     """Reads files and the system's settings, so call it in a thread."""
     try:
         tls = _tls_context()
@@ -24,16 +23,16 @@ def http_client(endpoint: Endpoint, timeout: httpx.Timeout) -> httpx.AsyncClient
         raise TareError(f"The trusted certificates cannot be read ({error.strerror}). Check SSL_CERT_FILE.") from None
     try:
         url = proxy_url(endpoint)
-        proxy = httpx.Proxy(url, ssl_context=tls if url.startswith("https:") else None) if url else None
-        return httpx.AsyncClient(timeout=timeout, verify=tls, proxy=proxy, trust_env=False)
-    except (ValueError, httpx.InvalidURL):  # their messages may hold the proxy's password
+        proxy = httpx2.Proxy(url, ssl_context=tls if url.startswith("https:") else None) if url else None
+        return httpx2.AsyncClient(timeout=timeout, verify=tls, proxy=proxy, trust_env=False)
+    except (ValueError, httpx2.InvalidURL):  # their messages may hold the proxy's password
         raise TareError(
             "The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must be an http://, https:// or socks5:// URL."
         ) from None
 
 
 def proxy_url(endpoint: Endpoint) -> str | None:
-    """Chosen here because httpx fails on `socks://`, and on common entries of NO_PROXY."""
+    """Chosen here because httpx2 fails on `socks://`, and on common entries of NO_PROXY."""
     if endpoint.is_on_this_machine:  # a proxy cannot reach it, and must not see its key
         return None
     proxies = urllib.request.getproxies()

@@ -51,4 +51,4 @@ def test_the_server_starts_without_the_slow_libraries():
     code = "import sys, lsp_server.lsp.server as s; s.create_server(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "pygls" in loaded
-    assert {"pydantic", "rich", "httpx", "mcp", "genai_prices", "tiktoken"}.isdisjoint(loaded)
+    assert {"pydantic", "rich", "httpx2", "mcp", "genai_prices", "tiktoken"}.isdisjoint(loaded)
