@@ -13,10 +13,10 @@ from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.launching import claude, codex, copilot, gemini, opencode
 from lsp_server.agents.launching.launcher import Launcher
 from lsp_server.verify.recorder import RequestBody, recording
-from lsp_server.verify.replies import ToolUse
 from lsp_server.verify.running import run_agent
 from lsp_server.workspace.disk import Disk
 from lsp_server.workspace.snapshot import Snapshot
+from scripts.replies import ToolUse, scripted
 
 PROGRAMS = Path(__file__).parents[1] / ".tools/agents/bin"
 CACHES = PROGRAMS.with_name("caches")  # the agents' unpacked and compiled code, which every run can share
@@ -91,5 +91,5 @@ def requests_of(
 ) -> list[RequestBody]:
     """With a text as the last reply, the agent runs to its end and saves the conversation."""
     launcher = RECIPES[agent].launcher
-    with recording(launcher.api, replies) as recorder:
+    with recording(scripted(launcher.api, replies)) as recorder:
         return run_agent(launcher, program, context, recorder, home_is_throwaway=True)

@@ -22,8 +22,8 @@ from typing import Any
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.base.errors import TareError
-from lsp_server.verify.replies import ToolUse
 from scripts.record_agents import RECIPES, Recipe, bare_snapshot, go_offline, installed, requests_of
+from scripts.replies import ToolUse
 from tests.support.driver import expand, lay_out
 
 MARKER = re.compile(r"(?:BODY|HEAD|EXTRA)_[A-Z0-9_]+?_END|CANARY_\d+_(?:BODY|HEAD|X_[A-Z0-9_]+?_END)")

@@ -76,7 +76,7 @@ def verify_by_running(
         return None
     started = time.time()
     try:
-        with recording(launcher.api) as recorder:
+        with recording() as recorder:
             request = run_agent(launcher, program, context, recorder)[0]
     except NoRequest as error:
         raise TareError(f"{agent.name} sent no request: {error}") from None

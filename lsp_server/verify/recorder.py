@@ -3,20 +3,20 @@
 import contextlib
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from lsp_server.agents.launching.launcher import PROMPT, ApiName
-from lsp_server.verify.replies import ScriptedReply, ToolUse, event_stream
+from lsp_server.agents.launching.launcher import PROMPT
 
 RequestBody = dict[str, Any]
+Replier = Callable[[RequestBody, int], str | None]  # a turn and its number, from 1 -> the events of its reply
 
 
 class Recorder(ThreadingHTTPServer):
-    def __init__(self, api: ApiName, replies: Sequence[str | ToolUse], usage: Callable[[RequestBody], int]) -> None:
+    def __init__(self, reply: Replier) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.api, self.replies, self.usage = api, replies, usage
+        self.reply = reply
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.turns: list[RequestBody] = []  # without side jobs, such as asking for a title
         self.holds_a_turn, self.closing = threading.Event(), threading.Event()
@@ -29,24 +29,20 @@ class Recorder(ThreadingHTTPServer):
         if not (request.get("tools") or request.get("input")):
             return None
         self.turns.append(request)
-        if len(self.turns) > len(self.replies):
-            self.holds_a_turn.set()
-            self.closing.wait()  # even a refusal would set off the hooks that follow a turn
-            return None
-        content = self.replies[len(self.turns) - 1]
-        reply = ScriptedReply(content, len(self.turns), request.get("model", ""), self.usage(request))
-        return event_stream(self.api, reply)
+        if events := self.reply(request, len(self.turns)):
+            return events
+        self.holds_a_turn.set()
+        self.closing.wait()  # even a refusal would set off the hooks that follow a turn
+        return None
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """An agent is ended in mid-request, which is no fault."""
 
 
 @contextlib.contextmanager
-def recording(
-    api: ApiName, replies: Sequence[str | ToolUse] = (), usage: Callable[[RequestBody], int] = lambda _: 1
-) -> Iterator[Recorder]:
-    """Each turn gets the next of `replies`, which reports `usage(request)` tokens of input. Past those, none."""
-    with Recorder(api, replies, usage) as recorder:
+def recording(reply: Replier = lambda *_: None) -> Iterator[Recorder]:
+    """It holds the first turn that gets no reply."""
+    with Recorder(reply) as recorder:
         threading.Thread(target=recorder.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield recorder

@@ -10,9 +10,9 @@ from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.launching.launcher import PROMPT
 from lsp_server.agents.launching.registry import LAUNCHERS
 from lsp_server.verify.recorder import recording
-from lsp_server.verify.replies import ToolUse
 from lsp_server.verify.running import run_agent
 from scripts.record_agents import OFFLINE, bare_snapshot, installed
+from scripts.replies import ToolUse, scripted
 
 
 def real_turn(agent, repo, *words, replies=("Done.",)):
@@ -31,7 +31,7 @@ def _main(agent, repo, words, replies):
         return replace(invocation, arguments=tuple(arguments))
 
     context = AgentContext(bare_snapshot(Path(repo).parent / "home", {}), Path(repo))
-    with recording(launcher.api, replies) as recorder:
+    with recording(scripted(launcher.api, replies)) as recorder:
         return run_agent(replace(launcher, invoke=invoke), installed(agent), context, recorder, home_is_throwaway=True)
 
 

@@ -13,9 +13,9 @@ from lsp_server.conversation.messages import compact_json
 from lsp_server.project.conversations import saved_witness
 from lsp_server.tokens.models import find_model
 from lsp_server.verify.recorder import recording
-from lsp_server.verify.replies import ToolUse
 from lsp_server.verify.running import run_agent
 from scripts.record_agents import OFFLINE, RECIPES, bare_snapshot, installed
+from scripts.replies import ToolUse, scripted
 from tests.support import mcp_server
 from tests.support.core import project_in, prose, skill
 from tests.support.driver import lay_out, tare_json
@@ -118,7 +118,7 @@ def main(agent, model, root):
     """Runs where only loopback exists."""
     launcher, snapshot = RECIPES[agent].launcher, bare_snapshot(Path(root, "home"), {"TMPDIR": root})
     replies = [ToolUse("Bash", {"command": "cat brief.txt"}), "Done."] if agent == "claude" else ["Done."]
-    with recording(launcher.api, replies, usage=size_of) as recorder:
+    with recording(scripted(launcher.api, replies, usage=size_of)) as recorder:
         context = AgentContext(snapshot, Path(root, "repo"), model=model)
         requests = run_agent(trusting_hooks(launcher), installed(agent), context, recorder, home_is_throwaway=True)
     print(size_of(requests[0]))

@@ -1,10 +1,11 @@
 """A model's short reply, as each API streams it."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lsp_server.agents.launching.launcher import ApiName
+from lsp_server.verify.recorder import Replier, RequestBody
 
 _Events = list[dict[str, Any]]
 
@@ -21,7 +22,20 @@ class ScriptedReply(NamedTuple):
     input_tokens: int
 
 
-def event_stream(api: ApiName, reply: ScriptedReply) -> str:
+def scripted(
+    api: ApiName, contents: Sequence[str | ToolUse], usage: Callable[[RequestBody], int] = lambda _: 1
+) -> Replier:
+    """Each turn gets the next of `contents`, which reports `usage(request)` tokens of input. Past those, none."""
+
+    def reply(request: RequestBody, number: int) -> str | None:
+        if number > len(contents):
+            return None
+        return _event_stream(api, ScriptedReply(contents[number - 1], number, request.get("model", ""), usage(request)))
+
+    return reply
+
+
+def _event_stream(api: ApiName, reply: ScriptedReply) -> str:
     lines = []
     for event in _WRITERS[api](reply):
         if "type" in event:
