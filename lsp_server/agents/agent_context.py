@@ -17,6 +17,8 @@ from lsp_server.workspace.config import Config, merged, read_config
 from lsp_server.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
+NOT_PLAIN_JSON = "it has a comment or a trailing comma, which plain JSON forbids"
+_TOP = Span(0, 0)
 
 
 @dataclass(frozen=True)
@@ -91,12 +93,11 @@ class AgentContext:
         for path in paths:
             config = read_config(self.snapshot, path)
             if plain_json and config.lax_at is not None:
-                config = Config({}, "it has a comment or a trailing comma, which plain JSON forbids", config.lax_at)
+                config = Config({}, NOT_PLAIN_JSON, config.lax_at)
             layers.append(config.data)
             if config.fault:
-                span = line_span(self.snapshot.text(path), config.fault_at)
                 remedy = "Correct it: until then its settings are taken as unset"
-                self.unreadable[path] = Finding("unreadable", path, span, "Unreadable for", config.fault, remedy)
+                self.report(path, config.fault, remedy, line_span(self.snapshot.text(path), config.fault_at))
         return merged(layers, join_lists=join_lists)
 
     def remembered(self, compute: Callable[["AgentContext"], T], folder: Path | None = None) -> T:
@@ -127,8 +128,8 @@ class AgentContext:
                 self.report(path, "it is a link to a file that does not exist")
         return snapshot.is_there(path)
 
-    def report(self, path: Path, cause: str) -> None:
-        self.unreadable[path] = Finding("unreadable", path, Span(0, 0), "Unreadable for", cause, "Repair or remove it")
+    def report(self, path: Path, cause: str, remedy: str = "Repair or remove it", span: Span = _TOP) -> None:
+        self.unreadable[path] = Finding("unreadable", path, span, "Unreadable for", cause, remedy)
 
     def project_data(self, projects: Path) -> Path:
         """The project's folder under `projects`, named after its main work tree."""

@@ -4,6 +4,7 @@ import re
 import uuid
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal
 
 from lsp_server.base.wording import at_least, markdown_text, printable, short_number
 from lsp_server.chat.transcript import Button, Card, Meter, Row, Segment, TranscriptEntry
@@ -68,8 +69,12 @@ def code(text: str) -> str:
 
 
 def meter(subject: str, report: UsageReport, cached_tokens: int | None) -> Meter:
-    full = report.total >= (report.compacts_at or report.window)
-    warning = 100 * report.total >= _WARNING_PERCENT * (report.compacts_at or report.window)
+    level: Literal["normal", "warning", "full"] = "normal"
+    limit = report.compacts_at or report.window
+    if report.total >= limit:
+        level = "full"
+    elif 100 * report.total >= _WARNING_PERCENT * limit:
+        level = "warning"
     used = (row for row in report.categories if row.kind == "used")
     label = f"{short_number(report.total)}/{short_number(report.window)} tokens ({report.percent}%)"
     if report.window_assumed:
@@ -80,7 +85,7 @@ def meter(subject: str, report: UsageReport, cached_tokens: int | None) -> Meter
         total=report.total,
         window=report.window,
         percent=report.percent,
-        level="full" if full else "warning" if warning else "normal",
+        level=level,
         segments=tuple(Segment(row.name, row.tokens, row.color) for row in used if row.tokens),
         compact_at=report.compacts_at,
         cached_tokens=cached_tokens,

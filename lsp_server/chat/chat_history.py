@@ -95,7 +95,9 @@ class ChatHistory:
             case "read":
                 self.read.append(Path(record["path"]))
             case "size":
-                turn = (self.growth[-1].turn if self.growth else 0) + (not record["compacted"])
+                turn = self.growth[-1].turn if self.growth else 0
+                if not record["compacted"]:
+                    turn += 1
                 self.growth.append(Point(turn, record["tokens"], record["compacted"]))
             case "compaction":
                 kept = [_sent(each) for each in record["messages"]]

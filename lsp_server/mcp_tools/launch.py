@@ -117,8 +117,8 @@ def offers(server: McpServer, tool: str) -> bool:
 
 
 def _words(entry: Mapping[str, Any], key: str) -> list[str]:
-    value = entry.get(key)
-    return [_text(word, key) for word in (value if isinstance(value, list) else [value] if value else [])]
+    value = entry.get(key) or []
+    return [_text(word, key) for word in (value if isinstance(value, list) else [value])]
 
 
 def _table(entry: Mapping[str, Any], *keys: str) -> dict[str, str]:

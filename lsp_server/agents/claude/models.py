@@ -63,5 +63,6 @@ def working_window(settings: Settings, model: ChosenModel, *, auto_compact: bool
 
 
 def _tokens(written: str) -> int | None:
-    figure = _FIGURE.fullmatch(written.strip().lower())
-    return int(figure[1]) * {"": 1, "k": 1_000, "m": 1_000_000}[figure[2]] or None if figure else None
+    if not (figure := _FIGURE.fullmatch(written.strip().lower())):
+        return None
+    return int(figure[1]) * {"": 1, "k": 1_000, "m": 1_000_000}[figure[2]] or None

@@ -164,9 +164,7 @@ def _agents(start: AgentContext) -> list[Source]:
         listing = listing.hiding(lambda _: "subagents are switched off")
     elif defers_subagents(model):
         listing = listing.each(lambda agent: agent.withheld("lazy", "the model looks up the tools for subagents"))
-    entries = listing.entries()
-    first = next((agent for agent in entries if agent.is_sent), None)
-    return [replace(agent, wrapper_tokens=_ROLE_GUIDE_TOKENS) if agent is first else agent for agent in entries]
+    return listing.entries(heading_tokens=_ROLE_GUIDE_TOKENS)
 
 
 def _agent(start: AgentContext, path: Path, scope: Scope, declared: Source | None) -> list[Source]:

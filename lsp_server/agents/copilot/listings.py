@@ -75,15 +75,12 @@ def listings(start: AgentContext) -> Iterator[Source]:
     )
     agents = list(_agents(start))
     identities = {agent.path: identity for identity, agent in agents}
-    entries = (
+    yield from (
         Listing.of(start, (agent for _, agent in agents))
         .first_wins(lambda agent: identities[agent.path])
         .without(strings(chosen, "subagents", "disabledSubagents"), "subagents.disabledSubagents names it")
-        .entries(wrapper_tokens=5)
+        .entries(wrapper_tokens=5, heading_tokens=8)
     )
-    first = next((agent for agent in entries if agent.is_sent), None)
-    for agent in entries:  # the first bears their heading
-        yield replace(agent, wrapper_tokens=agent.wrapper_tokens + 8) if agent is first else agent
 
 
 def _upwards(start: AgentContext) -> list[Path]:

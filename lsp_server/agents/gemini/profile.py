@@ -9,8 +9,8 @@ from lsp_server.agents.gemini.settings import settings, settings_files, variable
 from lsp_server.workspace.config import dig, number, string, strings
 from lsp_server.workspace.disk import SKIPPED_FOLDERS
 
-_DEFAULT_MODEL = "gemini-3.1-pro-preview"
-_OWN_TOKENS = {_DEFAULT_MODEL: (6_510, 3_096), "gemini-2.5-pro": (5_125, 4_895)}  # prompt, tools
+DEFAULT_MODEL = "gemini-3.1-pro-preview"
+_OWN_TOKENS = {DEFAULT_MODEL: (6_510, 3_096), "gemini-2.5-pro": (5_125, 4_895)}  # prompt, tools
 _FIRST_MESSAGE_TOKENS = 165
 _SUBAGENT_GUIDE_TOKENS = 770
 TOOL_TOKENS = {  # with the default model
@@ -34,11 +34,11 @@ TOOL_TOKENS = {  # with the default model
 
 def profile(start: AgentContext) -> Profile:
     chosen = settings(start)
-    model = start.model or variable(start, "GEMINI_MODEL") or string(chosen, "model", "name") or _DEFAULT_MODEL
+    model = start.model or variable(start, "GEMINI_MODEL") or string(chosen, "model", "name") or DEFAULT_MODEL
     prompt, tools = _OWN_TOKENS.get(model, (None, None))
     off = tools_off(start)
     if tools and off:
-        tools = tools - sum(TOOL_TOKENS[name] for name in off) if model == _DEFAULT_MODEL else None
+        tools = tools - sum(TOOL_TOKENS[name] for name in off) if model == DEFAULT_MODEL else None
     if replacement := prompt_file(start):
         prompt = _SUBAGENT_GUIDE_TOKENS if "${SubAgents}" in start.snapshot.text(replacement) else 0
     elif prompt and "invoke_agent" in off:

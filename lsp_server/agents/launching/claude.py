@@ -6,6 +6,8 @@ import shutil
 from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
+from lsp_server.agents.claude import sizes
+from lsp_server.agents.claude.settings import config_folder, managed_folder, state_file
 from lsp_server.agents.launching.launcher import DUMMY_KEY, NO_PROXY, PROMPT, Invocation, Launcher, Section, Trial
 from lsp_server.agents.launching.stand_in import stand_in
 from lsp_server.workspace.config import read_config, table
@@ -22,7 +24,7 @@ _SAVED = (
 
 
 def _invoke(trial: Trial) -> Invocation:
-    context, real = trial.context, _config_folder(trial.context)
+    context, real = trial.context, config_folder(trial.context)
     named = {name for path in _settings_files(context) for name in _variables(context, path)}
     env = {name: "" for name in named if re.fullmatch(_ELSEWHERE, name, re.IGNORECASE)}
     env |= {"ANTHROPIC_BASE_URL": trial.url, "ANTHROPIC_API_KEY": DUMMY_KEY, "CLAUDE_CODE_MAX_RETRIES": "0", **NO_PROXY}
@@ -30,8 +32,8 @@ def _invoke(trial: Trial) -> Invocation:
     folder = stand_in(trial, real, left_out=_SAVED, rebuilt="plugins|projects(/[^/]+)?")
     arguments = ["-p", PROMPT]
     if folder != real:
-        if _state_file(context).is_file():
-            shutil.copy(_state_file(context), folder / ".claude.json")
+        if state_file(context).is_file():
+            shutil.copy(state_file(context), folder / ".claude.json")
         env["CLAUDE_CONFIG_DIR"] = str(folder)
         arguments.append("--no-session-persistence")
     # Settings' variables win over the environment, and those of the command line over all but an administrator's.
@@ -42,9 +44,7 @@ def _invoke(trial: Trial) -> Invocation:
 
 
 def _obstacle(context: AgentContext) -> str:
-    folder = context.managed(
-        linux="/etc/claude-code", mac="/Library/Application Support/ClaudeCode", windows=r"C:\Program Files\ClaudeCode"
-    )
+    folder = managed_folder(context)
     more = (folder / "managed-settings.d" / name for name in context.snapshot.names(folder / "managed-settings.d"))
     for path in (folder / "managed-settings.json", *more):
         names = [name for name in _variables(context, path) if re.fullmatch(_ELSEWHERE, name) or name in NO_PROXY]
@@ -54,17 +54,9 @@ def _obstacle(context: AgentContext) -> str:
     return ""
 
 
-def _config_folder(context: AgentContext) -> Path:
-    return context.folder_from_env("CLAUDE_CONFIG_DIR", context.home / ".claude")
-
-
-def _state_file(context: AgentContext) -> Path:
-    return context.folder_from_env("CLAUDE_CONFIG_DIR", context.home) / ".claude.json"
-
-
 def _settings_files(context: AgentContext) -> list[Path]:
-    folders = [_config_folder(context), *(folder / ".claude" for folder in (*context.ancestors, context.main_tree))]
-    return [_state_file(context), *(f / name for f in folders for name in ("settings.json", "settings.local.json"))]
+    folders = [config_folder(context), *(folder / ".claude" for folder in (*context.ancestors, context.main_tree))]
+    return [state_file(context), *(f / name for f in folders for name in ("settings.json", "settings.local.json"))]
 
 
 def _variables(context: AgentContext, path: Path) -> list[str]:
@@ -81,10 +73,7 @@ _END = (
 )
 _FILE = r"\n\nContents of (?P<name>/[^\n]+?) \([^()\n]*\):\n\n"
 _ENTRY = r"\n(?P<text>- (?P<name>NAMES|\S+?)(?=: | \(|$).*?)(?=\n- (?:NAMES|\S+?)(?:: | \(|$)|\n\nWhen you launch|\Z)"
-_OWN_SKILLS = (
-    "dataviz|update-config|keybindings-help|code-review|simplify|fewer-permission-prompts|loop|claude-api"
-    "|workflow-authoring|run|plugin-authoring|init|security-review"
-)
+_OWN_SKILLS, _OWN_AGENTS = "|".join(sizes.SKILLS), "|".join(sizes.AGENTS)
 _SECTIONS = (
     Section(
         "instructions",
@@ -99,7 +88,7 @@ _SECTIONS = (
         "agent",
         rf"^Available agent types.*?{_END}",
         _ENTRY,
-        r"- (claude|Explore|general-purpose|Plan|statusline-setup):",
+        rf"- ({_OWN_AGENTS}):",
     ),
     Section(
         "mcp-instructions",

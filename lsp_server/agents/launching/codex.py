@@ -2,6 +2,7 @@
 
 import json
 
+from lsp_server.agents.codex.settings import config_folder
 from lsp_server.agents.launching.launcher import DUMMY_KEY, NO_PROXY, PROMPT, Invocation, Launcher, Section, Trial
 from lsp_server.workspace.config import dig, read_config
 
@@ -20,7 +21,7 @@ def _invoke(trial: Trial) -> Invocation:
     ]
     if context.model:
         settings.append(f"model={json.dumps(context.model)}")
-    user = read_config(context.snapshot, context.folder_from_env("CODEX_HOME", context.home / ".codex") / "config.toml")
+    user = read_config(context.snapshot, config_folder(context) / "config.toml")
     if not any(dig(user.data, "projects", str(folder)) for folder in (*context.chain, context.main_tree)):
         # Only for this run, and as the user would answer. Or else it would leave out the project's settings.
         trusted = (

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
+from lsp_server.agents.copilot.settings import config_folder
 from lsp_server.agents.launching.launcher import (
     DUMMY_KEY,
     NO_PROXY,
@@ -23,7 +24,7 @@ _REBUILT = r"installed-plugins|(?!pkg$|installed-plugins/|skills/|extensions$|\.
 
 
 def _invoke(trial: Trial) -> Invocation:
-    real, model = _config_folder(trial.context), trial.context.model or UNNAMED_MODEL
+    real, model = config_folder(trial.context), trial.context.model or UNNAMED_MODEL
     folder = stand_in(trial, real, left_out=_SAVED, rebuilt=_REBUILT, copies_markdown=True)
     env = {
         "COPILOT_PROVIDER_BASE_URL": f"{trial.url}/v1",
@@ -40,19 +41,15 @@ def _invoke(trial: Trial) -> Invocation:
     return Invocation(arguments, env, {folder.parent: real.parent})
 
 
-def _config_folder(context: AgentContext) -> Path:
-    return context.folder_from_env("COPILOT_HOME", context.home / ".copilot")
-
-
 def _hook_files(context: AgentContext) -> Iterator[Path]:
-    for own in (_config_folder(context), *(folder / ".github" for folder in context.chain)):
+    for own in (config_folder(context), *(folder / ".github" for folder in context.chain)):
         yield from (own / "hooks" / name for name in context.snapshot.names(own / "hooks"))
     for own in (folder / name for folder in context.chain for name in (".github/copilot", ".claude")):
         yield from (own / "settings.json", own / "settings.local.json")
 
 
 def _code(context: AgentContext) -> Iterator[Path]:
-    for own in (_config_folder(context), *(folder / ".github" for folder in context.chain)):
+    for own in (config_folder(context), *(folder / ".github" for folder in context.chain)):
         yield from (own / "extensions" / name for name in context.snapshot.names(own / "extensions"))
         yield from filter(context.snapshot.is_file, (own / "lsp.json", own / "lsp-config.json"))
 

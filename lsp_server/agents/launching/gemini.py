@@ -1,9 +1,10 @@
 """Starting Gemini CLI, and reading its request."""
 
 import json
-from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
+from lsp_server.agents.gemini.profile import DEFAULT_MODEL
+from lsp_server.agents.gemini.settings import config_folder, settings_files
 from lsp_server.agents.launching.launcher import (
     DUMMY_KEY,
     NO_PROXY,
@@ -22,7 +23,7 @@ _SAVED = r"history|tmp/[^/]+/(?!memory$|\.project_root$).*|.*(creds|credentials|
 
 
 def _invoke(trial: Trial) -> Invocation:
-    context, real = trial.context, _config_folder(trial.context)
+    context, real = trial.context, config_folder(trial.context)
     folder = stand_in(trial, real, left_out=_SAVED, rebuilt="tmp(/[^/]+)?")
     env = {
         "GEMINI_CLI_HOME": str(folder.parent),
@@ -37,17 +38,13 @@ def _invoke(trial: Trial) -> Invocation:
         **NO_PROXY,
     }
     # Without a terminal, it leaves out the tools that it would ask about. The recorder's silence lets none run.
-    arguments = ("-p", PROMPT, "--model", context.model or "gemini-3.1-pro-preview", "--allowed-tools", "*")
+    arguments = ("-p", PROMPT, "--model", context.model or DEFAULT_MODEL, "--allowed-tools", "*")
     return Invocation(arguments, env, {folder.parent: real.parent})
 
 
 def _obstacle(context: AgentContext) -> str:
     """Only an administrator's settings win over a project's, so these cannot be overridden."""
-    system = context.managed(
-        linux="/etc/gemini-cli", mac="/Library/Application Support/GeminiCli", windows=r"C:\ProgramData\gemini-cli"
-    )
-    user = _config_folder(context) / "settings.json"
-    managed = context.folder_from_env("GEMINI_CLI_SYSTEM_SETTINGS_PATH", system / "settings.json")
+    user, (managed, _) = config_folder(context) / "settings.json", settings_files(context)[-1]
     for path in (user, context.folder / ".gemini/settings.json", managed):
         config = read_config(context.snapshot, path)
         if config.fault:
@@ -57,10 +54,6 @@ def _obstacle(context: AgentContext) -> str:
         if "httpOptions" in json.dumps(config.data.get("modelConfigs")):
             return f"{path} sets httpOptions under modelConfigs"
     return ""
-
-
-def _config_folder(context: AgentContext) -> Path:
-    return context.folder_from_env("GEMINI_CLI_HOME", context.home) / ".gemini"
 
 
 _OWN_AGENTS = "codebase_investigator|cli_help|generalist|browser_agent"

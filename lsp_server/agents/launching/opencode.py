@@ -17,7 +17,8 @@ from lsp_server.agents.launching.launcher import (
     Trial,
 )
 from lsp_server.agents.launching.stand_in import stand_in
-from lsp_server.workspace.config import merged, parse_json
+from lsp_server.agents.opencode.settings import config_folder, inline_settings
+from lsp_server.workspace.config import merged
 
 _SETTINGS = ("opencode.json", "opencode.jsonc", "config.json")
 _INSTALLED = (".gitignore", "package.json", "package-lock.json", "node_modules")  # in each of its folders, at start
@@ -33,7 +34,7 @@ def _invoke(trial: Trial) -> Invocation:
         "share": "disabled",
         "snapshot": False,
     }
-    users = parse_json(context.env.get("OPENCODE_CONFIG_CONTENT") or "{}").data
+    users = inline_settings(context)
     env = {
         f"OPENCODE_DISABLE_{name}": "true" for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
     }
@@ -46,7 +47,7 @@ def _invoke(trial: Trial) -> Invocation:
 
 
 def _own_folders(context: AgentContext) -> list[Path]:
-    user = context.folder_from_env("XDG_CONFIG_HOME", context.home / ".config") / "opencode"
+    user = config_folder(context)
     in_projects = (folder / ".opencode" for folder in (*context.ancestors, context.home))
     return list(dict.fromkeys([user, context.folder_from_env("OPENCODE_CONFIG_DIR", user), *in_projects]))
 

@@ -88,7 +88,9 @@ def cap_index(snapshot: Snapshot, source: Source, *, lines: int, size: int, in_c
         cause = f"only its first {size:,} {'characters' if in_chars else 'bytes'} are loaded"
     if len(kept) == len(body):
         return source
-    parts, room, cut_at = [], skipped + len(kept) + (body[len(kept)] == "\n"), 0
+    if body[len(kept)] == "\n":
+        kept += "\n"
+    parts, room, cut_at = [], skipped + len(kept), 0
     for piece in source.pieces:
         if room >= 0:
             parts.append(Piece(piece.text[:room], piece.start))
@@ -105,7 +107,8 @@ def cut_short(
     assert source.path
     text = snapshot.text(source.path)
     dropped = not any(part.text if isinstance(part, Piece) else part.state != "ignored" for part in parts)
-    at += text.startswith("\n", at) + 2 * text.startswith("\r\n", at)  # a cut at a line end loses the next line
+    if text.startswith(("\n", "\r\n"), at):  # a cut at a line end loses the next line
+        at = text.index("\n", at) + 1
     span = Span(at, max(line_span(text, at).end, at))
     headline = "Dropped whole by" if dropped else "Not read from here on by"
     finding = Finding("truncated", source.path, span, headline, cause, remedy, text[at:], Span(at, len(text)))

@@ -146,8 +146,9 @@ class Listing:
     def each(self, change: Callable[[Source], Source]) -> "Listing":
         return replace(self, sources=tuple(change(s) if s.state == "listed" else s for s in self.sources))
 
-    def entries(self, *, wrapper_tokens: int = 0, with_path: bool = False) -> list[Source]:
-        return [
+    def entries(self, *, wrapper_tokens: int = 0, with_path: bool = False, heading_tokens: int = 0) -> list[Source]:
+        """The first that is sent bears the heading."""
+        entries = [
             replace(
                 source,
                 parts=(Piece(self.entry(source) + "\n"),),
@@ -157,6 +158,8 @@ class Listing:
             for source in self.sources
             if source.name or source.path
         ]
+        first = next((entry for entry in entries if entry.is_sent), None)
+        return [replace(e, wrapper_tokens=e.wrapper_tokens + heading_tokens) if e is first else e for e in entries]
 
     @property
     def _listed(self) -> list[Source]:

@@ -176,9 +176,8 @@ class InstructionReader:
                 top.imports_left, top.is_reported = -1, True
                 break
             span, name = grammar.read(text, mention) or (Span(0, 0), "")
-            target = self.start.path(
-                name if grammar.expands_home else name.replace("~", "./~", name[:1] == "~"), path.parent
-            )
+            is_literal_tilde = name.startswith("~") and not grammar.expands_home
+            target = self.start.path(f"./{name}" if is_literal_tilde else name, path.parent)
             if not name or not (snapshot.is_there(target) or (snapshot.hides(target) and target.suffix)):
                 if is_prose and mention.context == "text":
                     findings += filter(None, [near_miss(self.start, grammar, path, text, mention)])
@@ -187,7 +186,8 @@ class InstructionReader:
                 continue
             links.append(Link(span, target))
             real = snapshot.real(target)
-            if real in (trail[grammar.reenters_top :] if grammar.repeats == "always" else top.seen):
+            importers = trail[1:] if grammar.reenters_top else trail
+            if real in (importers if grammar.repeats == "always" else top.seen):
                 continue
             if refusal := self._refusal(grammar, target, top, len(trail)):
                 if snapshot.hides(target) and (top.boundary is None or name.startswith("/")):

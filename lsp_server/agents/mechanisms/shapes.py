@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from lsp_server.agents.agent_context import AgentContext
-from lsp_server.agents.sources import Finding
+from lsp_server.agents.agent_context import NOT_PLAIN_JSON, AgentContext
 from lsp_server.base import limits
 from lsp_server.markdown.front_matter import meaning
 from lsp_server.markdown.spans import line_span
@@ -55,9 +54,7 @@ class Misfit(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class SettingsFormat:
     shape: Mapping[str, Shape] | Rule = field(default_factory=dict)
-    syntax: Literal["lax", "comments", "plain"] = (
-        "lax"  # what its JSON may have: trailing commas too, comments, neither
-    )
+    syntax: Literal["lax", "comments", "plain"] = "lax"  # its JSON may have: trailing commas too, comments, neither
     rejects_bom: bool = False
     remedy: str = "Correct it: until then the whole file is ignored"
 
@@ -94,22 +91,21 @@ def accepts(start: AgentContext, path: Path, form: SettingsFormat) -> bool:
     elif form.rejects_bom and file.bom:
         cause, at = "it starts with a byte-order mark", 0
     elif config.lax_at is not None and form.syntax == "plain":
-        cause, at = "it has a comment or a trailing comma, which plain JSON forbids", config.lax_at
+        cause, at = NOT_PLAIN_JSON, config.lax_at
     elif config.lax_at is not None and form.syntax == "comments" and (slip := _slip(file.text)) is not None:
         cause, at = "it has a trailing comma, or something else that JSON forbids", slip
     elif found := misfit(config.data, form.shape):
         cause, at = found.cause, key_offset(file.text, found.keys)
     else:
         return True
-    start.unreadable[path] = Finding("unreadable", path, line_span(file.text, at), "Unreadable for", cause, form.remedy)
+    start.report(path, cause, form.remedy, line_span(file.text, at))
     return False
 
 
 def reject(start: AgentContext, path: Path, keys: tuple[str, ...], cause: str, remedy: str) -> None:
     """Reports a fault that no shape can show, on the line of its key."""
     text = start.snapshot.file(path, limits.SETTINGS_BYTES).text
-    span = line_span(text, key_offset(text, keys))
-    start.unreadable[path] = Finding("unreadable", path, span, "Unreadable for", cause, remedy)
+    start.report(path, cause, remedy, line_span(text, key_offset(text, keys)))
 
 
 def key_offset(text: str, keys: tuple[str, ...]) -> int:

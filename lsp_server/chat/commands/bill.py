@@ -125,7 +125,7 @@ def _day_rows(bill: Bill) -> Iterator[Row]:
     """Idle days too, so that the plot's axis is time. It shows money, or tokens where some money is unknown."""
     days = {date.fromisoformat(day.date): day for day in bill.days}
     is_priced = all(day.cost for day in bill.days)
-    sizes = {when: day.cost or 0 if is_priced else day.tokens for when, day in days.items()}
+    sizes = {when: (day.cost or 0) if is_priced else day.tokens for when, day in days.items()}
     first, most = min(days), max(sizes.values()) or 1
     for when in (first + timedelta(number) for number in range((max(days) - first).days + 1)):
         if day := days.get(when):

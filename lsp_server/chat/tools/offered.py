@@ -112,8 +112,9 @@ def _tool_search(mcp: dict[str, McpTool]) -> ChatTool:
         words = re.findall(r"[^\W_]{2,}", call.query.lower())
 
         def score(name: str) -> int:
-            described = mcp[name].spec.description.lower()
-            return sum(3 * (word in name.lower()) + (word in described) for word in words)
+            in_name = [word for word in words if word in name.lower()]
+            in_description = [word for word in words if word in mcp[name].spec.description.lower()]
+            return 3 * len(in_name) + len(in_description)
 
         found = [name for name in sorted(mcp, key=score, reverse=True)[:_FOUND_AT_ONCE] if score(name)]
         text = f"You can now call: {', '.join(found)}" if found else f"No match among: {', '.join(mcp)}"[:2000]
