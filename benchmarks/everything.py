@@ -5,6 +5,7 @@ Each run follows an edit to AGENTS.md and one more turn of the saved conversatio
 
 # mypy: allow-untyped-calls
 import argparse
+import itertools
 import statistics
 import tempfile
 import uuid
@@ -31,7 +32,7 @@ RUNS = 3
 COMMANDS = [
     *("", "context", "context -c", "show", "count AGENTS.md", "check", "check --base HEAD", "compare", "fix"),
     *("fix --fit", "off skill:s1", "on skill:s1", "mcp --yes", "mcp --list", "verify", "bill", "sessions"),
-    *("compact -c", "recall socket", "init --print", "install claude", "agents", "resume"),
+    *("compact -c", "recall WORD", "init --print", "install claude", "agents", "resume"),
 ]
 CHAT_COMMANDS = [  # after a comma: what takes it back
     *("/context", "/context -c", "/compare", "/memory", "/skills", "/agents", "/mcp", "/config", "/bill", "/unused"),
@@ -74,10 +75,13 @@ def _every_kind(scale: int) -> dict[str, dict[str, float]]:
 
 def _commands(project: MadeUp) -> Timings:
     """Whole processes, with the caches that the run before left."""
+    queries = itertools.cycle(["return", "import", "class", "raise"])
 
     def once(command: str) -> float:
         def run() -> None:
-            done = tare(*command.split(), home=project.home, cwd=project.repo, timeout=600)
+            done = tare(
+                *command.replace("WORD", next(queries)).split(), home=project.home, cwd=project.repo, timeout=600
+            )
             assert done.returncode in (0, 1), done.stderr
 
         project.path.write_text(project.edited_text(), "utf-8")

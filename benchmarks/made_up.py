@@ -39,9 +39,9 @@ class MadeUp:
         return f"# Top\n\n{self._parts}Edit {next(self._edits)}.\n"
 
     def go_on(self) -> None:
-        """One more turn in the latest conversation."""
+        """One more turn, with a tool call, in the latest conversation."""
         saved = len(self._latest.records)
-        self._latest.say().reply(read=20_000 * self.scale)
+        self._read(self._latest.say(), step=50 * self.scale)
         with self.saved.open("a", encoding="utf-8") as file:
             file.writelines(f"{json.dumps(record)}\n" for record in self._latest.records[saved:])
 
@@ -66,6 +66,9 @@ class MadeUp:
         for step in range(calls):
             if step % 20 == 0:
                 talk.say(f"Go on with part {step}.")
-            shown = "\n".join(f"{n}\t{line}" for n, line in enumerate(itertools.islice(self._code, 80), start=1))
-            talk.call("Read", shown, {"file_path": f"m{step % 50}.py"}, read=20_000 + 900 * step, written=900)
+            self._read(talk, step)
         return talk
+
+    def _read(self, talk: Talk, step: int) -> None:
+        shown = "\n".join(f"{n}\t{line}" for n, line in enumerate(itertools.islice(self._code, 80), start=1))
+        talk.call("Read", shown, {"file_path": f"m{step % 50}.py"}, read=20_000 + 900 * step, written=900)
