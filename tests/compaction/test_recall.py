@@ -56,7 +56,7 @@ def test_the_latest_conversations_note_has_the_earlier_work_and_a_recall_command
 @pytest.mark.parametrize("arguments", [(), ("-c", "chat.json")])
 def test_compact_takes_exactly_one_conversation(home, arguments):
     done = tare("compact", *arguments, home=home)
-    assert done.returncode == 2 and "one of FILE, ID and -c" in done.stderr
+    assert done.returncode == 2 and "Name one conversation" in done.stderr
 
 
 @pytest.mark.parametrize("limit", [1500, 9999])
