@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+_TOO_MANY = 10**9
 _COUNT = re.compile(r"([0-9]{1,9})(?:\.0)?")  # some proxies send 1200.0 or "1200"
 
 
@@ -54,6 +55,8 @@ def count_in(owner: Any, *keys: str) -> int:
     """The first of these that is given and not 0, or 0. Raises `WrongCount` for what is no number of tokens."""
     for key in keys if isinstance(owner, dict) else ():
         if given := owner.get(key):
+            if type(given) is int and 0 < given < _TOO_MANY:  # as nearly all are, and a bill reads millions
+                return given
             if not (count := _COUNT.fullmatch(str(given))):
                 raise WrongCount(key)
             return int(count[1])

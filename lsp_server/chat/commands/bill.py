@@ -11,7 +11,7 @@ from lsp_server.api.switch_states import switch_states
 from lsp_server.api.unused import UnusedParams, unused_report
 from lsp_server.base.errors import TareError
 from lsp_server.base.items import ItemId, ItemKind
-from lsp_server.base.wording import markdown_text, plural, tokens_label
+from lsp_server.base.wording import markdown_list, markdown_text, plural, tokens_label
 from lsp_server.bill import wording
 from lsp_server.bill.report import Advice, Bill, BillRow
 from lsp_server.bill.unused import AgentUnused, UnusedKind
@@ -63,7 +63,7 @@ def _bill_card(found: Bill, states: States) -> Card:
         *(_switched_off(agent, states(agent), sources) for agent in found.agents),
         CardSection("Cache misses", tuple(misses), "What was paid again. It is part of the sources' cost."),
     )
-    notes = "\n".join(f"- {markdown_text(note)}" for note in found.notes)
+    notes = markdown_list(found.notes)
     shown = tuple(section for section in sections if section.rows)
     return Card(wording.headline(found), shown, summary=wording.totals(found), footnotes=notes)
 
