@@ -5,7 +5,6 @@ import subprocess
 from urllib.parse import urlencode, urlsplit
 
 import pytest
-from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 from tests.support.core import prose
@@ -16,16 +15,13 @@ from tests.usage.records import claude_file, reply, user, write
 pytestmark = pytest.mark.real
 
 
-def open_workspace(page, file):
-    """code-server sometimes shows a workspace with none of its folders, so it gets several tries."""
-    for tries_left in reversed(range(8)):
-        page.goto(f"http://{urlsplit(page.url).netloc}/?{urlencode({'workspace': file})}")
-        try:
-            page.locator(".explorer-folders-view").get_by_role("treeitem", name="till").first.wait_for(timeout=20_000)
-            return
-        except TimedOut:
-            if not tries_left:
-                raise
+def open_workspace(page, file, folders):
+    """In a browser, VS Code may miss the folders that a workspace has at start-up. It follows those that are added."""
+    write_json(file, {"folders": []})
+    page.goto(f"http://{urlsplit(page.url).netloc}/?{urlencode({'workspace': file})}")
+    page.get_by_text("You have not yet added a folder to the workspace").wait_for()
+    write_json(file, {"folders": [{"path": folder} for folder in folders]})
+    page.locator(".explorer-folders-view").get_by_role("treeitem", name=folders[-1]).first.wait_for()
 
 
 @pytest.fixture(scope="module")
@@ -34,9 +30,8 @@ def window(open_window, tmp_path_factory):
     lay_out(root, {"repo/AGENTS.md": "# Shop\n\nBe brief.\n", "till/AGENTS.md": f"# Receipts\n\n{prose(100)}"})
     (root / "till/CLAUDE.md").write_text("Be exact.\n")  # so that the agents differ there
     subprocess.run(["git", "init", "-q", root / "till"], check=True)
-    write_json(root / "both.code-workspace", {"folders": [{"path": "repo"}, {"path": "till"}]})
     with open_window(root, "AGENTS.md", tare={"agents": ["codex", "claude"]}) as window:
-        open_workspace(window.page, root / "both.code-workspace")
+        open_workspace(window.page, root / "both.code-workspace", ["repo", "till"])
         window.status.wait_for()
         yield window
 
