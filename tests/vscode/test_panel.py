@@ -260,6 +260,16 @@ def test_the_keyboard_updates_a_card_in_place_and_a_mistake_comes_into_view(wind
     expect(button(panel, "Use /compact")).to_be_in_viewport()
 
 
+def test_connecting_the_same_model_again_overrules_the_chats_choice(window, panel, model):
+    chip = panel.get_by_title("Connect a model")
+    connected = chip.inner_text()
+    window.say("/config model chosen")
+    expect(chip).to_have_text("chosen")
+    chip.click()
+    window.connect(model.url, connected, "")
+    expect(chip).to_have_text(connected)
+
+
 def test_the_key_reaches_no_file_and_no_other_endpoint(window, panel):
     window.command("Developer: Set Log Level...")
     window.choose("Trace")

@@ -4,6 +4,7 @@ import { realpathSync } from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { EditNotice, FileChange, TranscriptEntry } from "../protocol";
+import { closeDiff } from "./opening";
 
 const SCHEME = "tare-edit";
 
@@ -24,11 +25,7 @@ export class ProposedEdits implements vscode.TextDocumentContentProvider {
       this.waiting.set(entry.id, entry);
       await this.show(entry.id, { preserveFocus: true });
     } else if (this.waiting.delete(entry.id)) {
-      const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-      const own = tabs.filter(
-        ({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === entry.id,
-      );
-      await vscode.window.tabGroups.close(own, true);
+      await closeDiff(entry.id);
     }
   }
 

@@ -19,6 +19,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   private view?: vscode.WebviewView;
   private sessionId?: string;
   private folder?: string;
+  private model?: string | null;
   private opening?: Promise<string>;
   private readonly edits: ProposedEdits;
   private readonly post = outbox((message) => void this.view?.webview.postMessage(message));
@@ -41,6 +42,7 @@ export class ChatView implements vscode.WebviewViewProvider {
       const isOpen = sessionId === this.sessionId;
       if (method === "tare/chat/entry" && (isOpen || !params.entry.change)) void this.edits.follow(params.entry);
       if (!isOpen) return;
+      if (method === "tare/chat/state") this.model = params.model;
       if (method === "tare/chat/transcript") this.post({ type: "transcript", transcript: params });
       else if (method === "tare/chat/state") this.post({ type: "state", state: params });
       else if (method === "tare/chat/entry") this.post({ type: "entry", entry: params.entry });
@@ -77,6 +79,11 @@ export class ChatView implements vscode.WebviewViewProvider {
     if (folder && folder !== this.folder) this.opening = Promise.resolve(await this.open(undefined, folder));
     await this.reveal();
     this.receive({ type: "send", text: command });
+  }
+
+  /** In place of one that `/config model` chose for the open chat. */
+  useModel(model: string): void {
+    if (this.model && this.model !== model) this.receive({ type: "send", text: `/config model ${model}` });
   }
 
   private receive(message: FromPanel): void {
@@ -180,6 +187,7 @@ export class ChatView implements vscode.WebviewViewProvider {
     if (!folder) throw new Error("Open a folder to see what agents load in it.");
     const transcript = await this.server.request("tare/chat/open", { sessionId, folder });
     this.sessionId = transcript.state.sessionId;
+    this.model = transcript.state.model;
     void this.context.workspaceState.update(LAST_CHAT, this.sessionId);
     if (!sessionId) this.folder = folder; // one that is resumed was listed by a chat of the same project
     void this.context.workspaceState.update(LAST_FOLDER, this.folder);

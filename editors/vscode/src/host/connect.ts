@@ -14,7 +14,8 @@ const PROVIDERS = [
 ];
 const STEP = { title: "Connect a Model", ignoreFocusOut: true };
 
-export async function connectModel(secrets: SecretStorage): Promise<void> {
+/** `onSameModel`: the settings name that model already, so the server sees no change that would overrule a chat's choice. */
+export async function connectModel(secrets: SecretStorage, onSameModel: (model: string) => void): Promise<void> {
   const choices = PROVIDERS.map((provider) => ({ ...provider, description: provider.baseUrl }));
   const provider = await window.showQuickPick(choices, { ...STEP, placeHolder: "Where does the model run?" });
   if (!provider) return;
@@ -40,6 +41,7 @@ export async function connectModel(secrets: SecretStorage): Promise<void> {
   for (const [setting, value] of Object.entries({ baseUrl, api: provider.api, model, window: tokens })) {
     await chat.update(setting, value, ConfigurationTarget.Global);
   }
+  if (model === lastModel) onSameModel(model);
   if (provider.hosted) return;
   const typed = await ask(
     "The context window in tokens. Leave it empty if the server reports it, as Ollama and llama.cpp do",

@@ -27,7 +27,10 @@ export function activate(context: vscode.ExtensionContext): void {
     showSessions: () => chat.run("/sessions"),
     showUnused: () => chat.run("/unused"),
     compareAgents: () => chat.run("/compare", currentFolder()),
-    connectModel: () => connectModel(context.secrets),
+    connectModel: () =>
+      connectModel(context.secrets, (model) => {
+        chat.useModel(model);
+      }),
     forgetKey: () => forgetKey(context.secrets),
     restart: () => server.restart(),
     showLog: () => {

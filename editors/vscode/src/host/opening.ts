@@ -1,4 +1,4 @@
-/** Opens what the user clicked in the panel. */
+/** Opens what the user clicked in the panel, and closes a diff that has had its answer. */
 
 import { existsSync, statSync } from "node:fs";
 import * as path from "node:path";
@@ -23,6 +23,13 @@ export async function openLink(href: string): Promise<void> {
   const file = name.startsWith("file:") ? vscode.Uri.parse(name).fsPath : decodeURIComponent(name);
   if (/^[\\/]{2}/.test(file)) throw new Error("A link to a file on another machine is not opened.");
   if (file) await openPath(file, Number(/^L(\d+)/.exec(fragment)?.[1]));
+}
+
+/** `query` is that of the address on its right side. */
+export async function closeDiff(query: string): Promise<void> {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const own = tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === query);
+  await vscode.window.tabGroups.close(own, true);
 }
 
 /** A dialog works in remote windows too, where there is no file manager to reveal a folder in. */

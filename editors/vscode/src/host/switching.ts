@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { SwitchParams, SwitchReport } from "../protocol";
+import { closeDiff } from "./opening";
 import type { Server } from "./server";
 
 const SCHEME = "tare-switch";
@@ -22,7 +23,7 @@ export async function switchItem(server: Server, target: SwitchParams): Promise<
   // A message shows `[text](address)` as a link, and names come from the project.
   const question = [`${shown.title}.`, ...shown.notes].join(" ").replaceAll("](", "] (");
   const choice = await vscode.window.showInformationMessage(question, verb, "Cancel");
-  await closeDiff(after);
+  await closeDiff(after.query);
   if (choice === verb) {
     await server.request("tare/switch", { ...target, write: true, reach: shown.reach, preview: shown.preview });
   }
@@ -35,11 +36,4 @@ function side(report: SwitchReport, mark: "-" | "+"): vscode.Uri {
     return [`// ${path}`, ...lines.map((line) => line.slice(1).trimEnd())].join("\n");
   });
   return vscode.Uri.from({ scheme: SCHEME, path: mark === "-" ? "/before" : "/after", query: files.join("\n\n") });
-}
-
-async function closeDiff(after: vscode.Uri): Promise<void> {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  await vscode.window.tabGroups.close(
-    tabs.filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.query === after.query),
-  );
 }

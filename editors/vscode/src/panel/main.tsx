@@ -58,7 +58,6 @@ function ServerBanner({ status }: { status: ServerStatus }) {
   return (
     <Banner icon="error" text={status.cause}>
       <div class="actions">
-        {" "}
         <CommandButton name="restart" label="Try Again" />
         <CommandButton name="showLog" label="Show Log" />
       </div>
