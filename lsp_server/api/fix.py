@@ -1,19 +1,20 @@
 """Which edits cut the fixed cost without losing a word?"""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lsp_server.agents.sources import Rename
 from lsp_server.base.codes import CODES
 from lsp_server.base.errors import TareError
-from lsp_server.base.secrets import finder, masked_text, secret_spans, secrets_in, with_masks
+from lsp_server.base.secrets import masked_text
 from lsp_server.base.wire import Wire
 from lsp_server.checks.run import find_problems
 from lsp_server.fixes.budget_plan import fit
 from lsp_server.fixes.by_code import quick_fixes, renames
 from lsp_server.fixes.change import Change, priced
-from lsp_server.fixes.diffs import git_diff_lines, rename_lines
+from lsp_server.fixes.diffs import rename_lines
+from lsp_server.fixes.masked_diff import masked_diff
 from lsp_server.fixes.plan_summary import plan_summary
 from lsp_server.fixes.safe import safe_fixes
 from lsp_server.markdown.spans import line_number
@@ -85,7 +86,7 @@ def fix(project: Project, params: FixParams) -> FixReport:
         titles.append(whole.title)
     moves = [move for code in dict.fromkeys(params.codes) for move in renames(project, code)]
     titles += [f"Rename {project.name(old)} to {project.name(new)}" for old, new in moves]
-    diff, is_masked = ([], False) if params.write else _diff(project, texts, deleted)
+    diff, is_masked = ([], False) if params.write else masked_diff(project, texts, deleted)
     report = FixReport(
         is_plan=plan is not None,
         moves=tuple(
@@ -128,27 +129,6 @@ def _with_budgets(project: Project, params: FixParams) -> Project:
         budget = {agent.id: params.budget for agent in chosen.agents}
     agents = tuple(dict.fromkeys([*chosen.agents, *project.agents]))
     return replace(project, agents=agents, settings=replace(project.settings, budget=budget))
-
-
-def _diff(project: Project, texts: Mapping[Path, str], deleted: tuple[Path, ...]) -> tuple[list[str], bool]:
-    """And whether a secret is masked in it. Whole texts are masked, as a hunk may hold only the middle of a key."""
-    files: list[tuple[str, str | None, str | None]] = []
-    for path, text in texts.items():
-        file = project.snapshot.file(path)
-        mark = "\ufeff" if file.bom else ""
-        old = mark + file.text if project.snapshot.is_file(path) else None
-        files.append((project.name(path), old, None if path in deleted else mark + text))
-    exact = [line for file in files for line in git_diff_lines(*file)]
-    if not (secrets := {secret for _, *both in files for text in both for secret in secrets_in(text or "")}):
-        return exact, False
-    find = finder(secrets)
-
-    def masked(text: str | None) -> str | None:
-        return text and with_masks(text, [*secret_spans(text), *find(text)])
-
-    shown = [line for name, old, new in files for line in git_diff_lines(name, masked(old), masked(new))]
-    is_masked = [line for line in shown if line[0] != "@"] != [line for line in exact if line[0] != "@"]
-    return (shown, True) if is_masked else (exact, False)
 
 
 def _renames_as_diff(project: Project, moves: list[Rename]) -> Iterator[str]:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lsp_server.base.secrets import masked_text
 from lsp_server.base.wire import Wire
-from lsp_server.fixes.diffs import diff_lines
+from lsp_server.fixes.masked_diff import masked_diff
 from lsp_server.init.placing import SHARED, place
 from lsp_server.project.project import Project
 from lsp_server.workspace.writing import save
@@ -32,12 +31,8 @@ def first_instructions(project: Project, params: InitParams) -> FirstInstruction
     existed = path.is_symlink() or path.exists()
     created = placement.created if params.write else {}
     save(project.snapshot, created)
-    diff = "".join(_diff(project, old, text) for old, text in placement.offered.items())
-    return FirstInstructions(path, placement.draft, existed, tuple(created), tuple(placement.notes), diff)
-
-
-def _diff(project: Project, path: Path, text: str) -> str:
-    file = project.snapshot.file(path)
-    mark = "\ufeff" if file.bom else ""
-    old = mark + file.text if project.snapshot.is_file(path) else None
-    return masked_text("".join(diff_lines(project.name(path), old, mark + text)))
+    diff, is_masked = masked_diff(project, placement.offered)
+    notes = list(placement.notes)
+    if is_masked:
+        notes.append("A secret is masked in the diff, so it will not apply. Add its lines by hand.")
+    return FirstInstructions(path, placement.draft, existed, tuple(created), tuple(notes), "".join(diff))
