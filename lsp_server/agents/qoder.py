@@ -125,7 +125,7 @@ def listings(start: AgentContext) -> Iterator[Source]:
 
 
 def mcp(start: AgentContext) -> McpSetup:
-    user, project, local = _settings_files(start)
+    user, project, local = settings_files(start)
     servers = last_wins(
         servers_in(start, user, "user"),
         servers_in(start, start.folder / ".mcp.json", "project"),
@@ -154,13 +154,13 @@ def _session_roots(start: AgentContext) -> list[Path]:
     return [config_folder(start) / "projects", in_china / "projects"]
 
 
-def _settings_files(start: AgentContext) -> tuple[Path, Path, Path]:
+def settings_files(start: AgentContext) -> tuple[Path, Path, Path]:
     own = start.folder / _own_name(start)
     return config_folder(start) / "settings.json", own / "settings.json", own / "settings.local.json"
 
 
 def _settings(start: AgentContext) -> AgentSettings:
-    return start.settings(*_settings_files(start), join_lists=False)
+    return start.settings(*settings_files(start), join_lists=False)
 
 
 AGENT = Agent(

@@ -1,12 +1,11 @@
 """Which change puts Tare inside an agent, or takes it out?"""
 
-import hashlib
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from lsp_server.agents.installing.registry import INSTALLATIONS
-from lsp_server.api.file_diff import FileDiff
+from lsp_server.api.file_diff import FileDiff, preview_id, refuse_unless_shown
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import listed
@@ -51,10 +50,9 @@ def install(project: Project, params: InstallParams) -> InstallReport:
         files.append(FileDiff(launcher_path(), tuple(lines)))
     if not params.remove and project.root != home.root and _runs_from(project):
         notes.append(f"This Tare lies inside {project.root}, so every project's hooks would run it from there.")
-    preview = hashlib.sha256(repr([*change.files(), needs_launcher]).encode()).hexdigest()[:16]
+    preview = preview_id([*change.files(), needs_launcher])
     if params.write and files:
-        if params.preview not in (None, preview):
-            raise TareError("The settings have changed since the change was shown. Nothing was written.")
+        refuse_unless_shown(preview, params.preview)
         if needs_launcher:
             write_launcher()
         change.write()

@@ -1,14 +1,13 @@
 """Which change of settings switches something off, or on again, and what does that save?"""
 
 import difflib
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import get_args
 
 from lsp_server.agents.agent import Agent
 from lsp_server.agents.switching.switch import Item, Reach
-from lsp_server.api.file_diff import FileDiff
+from lsp_server.api.file_diff import FileDiff, preview_id, refuse_unless_shown
 from lsp_server.api.loadouts import whole_loadout
 from lsp_server.base.errors import TareError
 from lsp_server.base.items import ItemId, ItemKind
@@ -71,14 +70,13 @@ def switch(project: Project, params: SwitchParams) -> SwitchReport:
     if files and switching.reach != (params.reach or "private"):
         needs_flag = _needs_flag(switching, agent, item, on=params.on)
     hindrance = obstacle(switching)
-    preview = hashlib.sha256(repr(list(change.files())).encode()).hexdigest()[:16]
+    preview = preview_id(list(change.files()))
     if params.write and files:
         if project.editor_settings.get("untrusted"):
             raise TareError("Settings are not changed in a workspace that you have not trusted.")
         if hindrance or needs_flag:
             raise TareError(f"{hindrance or needs_flag} Nothing was written.")
-        if params.preview not in (None, preview):
-            raise TareError("The settings have changed since the change was shown. Nothing was written.")
+        refuse_unless_shown(preview, params.preview)
         change.write()
     return SwitchReport(
         name=str(item.id),

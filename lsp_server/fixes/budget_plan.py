@@ -20,6 +20,7 @@ from lsp_server.markdown.sections import sections
 from lsp_server.markdown.spans import Edit
 from lsp_server.project.project import Project
 
+_POINTER_BYTES, _POINTER_TOKENS, _SKILL_HEADER_TOKENS = 130, 40, 50  # about what a move puts back
 _STAYING = {"rules": "rules", "commands": "commands", "pinned": "pinned sections"}
 
 
@@ -166,8 +167,12 @@ class _Planner:
         return is_new and candidate.verdict.rank is not Rank.STAYS and len(candidate.leaving.encode()) >= LEAST_BYTES
 
     def _gain(self, candidate: Candidate, excess: Excess) -> int:
-        """Less about what a pointer and a skill's header put back."""
-        back = 130 if excess.is_cut else 40 if candidate.link else 90
+        if excess.is_cut:
+            back = _POINTER_BYTES
+        elif candidate.link:
+            back = _POINTER_TOKENS
+        else:
+            back = _POINTER_TOKENS + _SKILL_HEADER_TOKENS
         return excess.size(candidate.leaving) - excess.size("\n".join(candidate.remainder.orders)) - back
 
     def _likeness(self, candidate: Candidate) -> tuple[Path | None, str]:

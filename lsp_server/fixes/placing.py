@@ -14,12 +14,12 @@ from lsp_server.fixes.change import can_rearrange, is_main_file, is_shared
 from lsp_server.fixes.departure import Departure, Move
 from lsp_server.fixes.pins import full_title
 from lsp_server.fixes.relinking import link_to
+from lsp_server.fixes.sharing import SHARED
 from lsp_server.markdown.front_matter import yaml_line
 from lsp_server.markdown.sections import document_title, sections
 from lsp_server.markdown.spans import Edit, apply_edits, line_ending
 from lsp_server.project.project import Project
 
-_SHARED_NAME = "AGENTS.md"
 _UNLISTED_SKILLS = "docs/skills"  # where git ignores every folder that the agents list; the pointer leads there
 _SKILL_POINTERS = (  # by the script of the section
     ("[\u3040-\u30ff]", "この作業の前に [{name} スキル]({link}) を読むこと。"),
@@ -80,10 +80,10 @@ class Placer:
     def nested(self, leaving: Departure, folder: Path) -> Move | None:
         """In a file of the name that its readers use, so that no other agent starts to get it."""
         snapshot, place = self._project.snapshot, self._project.name(folder)
-        names = {agent.layout.nested or _SHARED_NAME for agent in leaving.readers}
-        name = names.pop() if len(names) == 1 and leaving.origin.name != _SHARED_NAME else _SHARED_NAME
+        names = {agent.layout.nested or SHARED for agent in leaving.readers}
+        name = names.pop() if len(names) == 1 and leaving.origin.name != SHARED else SHARED
         home = snapshot.real(folder / name)
-        if name != _SHARED_NAME and not snapshot.is_file(home) and snapshot.is_there(folder / _SHARED_NAME):
+        if name != SHARED and not snapshot.is_file(home) and snapshot.is_there(folder / SHARED):
             return None  # the new file would hide that one
         if (key := (home, tuple(leaving.readers))) not in self._bridges:
             self._bridges[key] = self._bridges_to(leaving, folder, name)

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -17,9 +16,8 @@ from lsp_server.base.wire import adapter
 from lsp_server.project.project import Project
 from lsp_server.workspace import config_edits_history as history
 from lsp_server.workspace.config_edits import SettingEdit, settings_text
+from lsp_server.workspace.ignoring import pattern_for
 from lsp_server.workspace.writing import remove_empty_folders, save
-
-_GLOB_MARKS = re.compile(r"[\\*?\[]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +100,7 @@ class SettingsChange:
         if not exclude or not real.is_relative_to(project.root) or project.is_ignored(real):
             return self
         text = self.text(exclude) or ""
-        line = "/" + _GLOB_MARKS.sub(r"\\\g<0>", real.relative_to(project.root).as_posix())
+        line = pattern_for(real.relative_to(project.root).as_posix())
         if line in text.splitlines():
             return self
         added = f"\n{line}\n" if text and not text.endswith("\n") else f"{line}\n"

@@ -12,6 +12,7 @@ from lsp_server.markdown.spans import Span, line_ending, line_span
 from lsp_server.project.project import Project
 from lsp_server.project.settings import settings_file
 from lsp_server.workspace.config_edits import SettingEdit, edited, settings_text
+from lsp_server.workspace.ignoring import pattern_for
 
 # The other problems are about a whole file, or move when a comment makes the text longer.
 _ABOUT_ONE_LINE = ("import-not-loaded", "stale-reference", "sent-twice")
@@ -49,7 +50,7 @@ def silencers(project: Project, problem: Problem) -> Iterator[Silencer]:
     if takes_comments and works(at_the_end):
         yield Silencer("file", f"Ignore {code} in this file", path, lambda: at_the_end)
     elif is_editable(project, settings) and path.is_relative_to(project.root):
-        pattern = "/" + "".join(f"\\{char}" if char in "*?[\\" else char for char in project.name(path))
+        pattern = pattern_for(project.name(path))
         yield Silencer("file", f"Ignore {code} in this file", settings, in_settings("ignore-paths", pattern))
     if is_editable(project, settings) and not project.editor_settings.get("ignore"):  # which would override it
         yield Silencer("project", f"Ignore {code} in this project", settings, in_settings("ignore"))

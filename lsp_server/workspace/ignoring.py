@@ -82,6 +82,11 @@ class IgnoreFile:
         )
 
 
+def pattern_for(name: str) -> str:
+    """The pattern that matches this path alone, which counts from the root."""
+    return "/" + _SPECIAL.sub(r"\\\g<0>", name)
+
+
 def plain_parts(pattern: str) -> list[str]:
     """Texts that stand in every path that a glob matches. Some may be empty."""
     without_choices = re.sub(r"\[[\w-]+\]|\{[^{}[\\]*\}", "*", pattern)

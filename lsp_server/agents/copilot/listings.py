@@ -11,6 +11,7 @@ from pathlib import Path
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.copilot.plugins import plugins
 from lsp_server.agents.copilot.settings import config_folder, user_settings
+from lsp_server.agents.mechanisms.caps import unit_count
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown, read_skills
 from lsp_server.agents.mechanisms.listings import Listing, stand_in
 from lsp_server.agents.mechanisms.rules import Fields
@@ -96,7 +97,7 @@ def _places(start: AgentContext, folders: list[Path], *names: str) -> list[Path]
 
 
 def _width(entry: str) -> int:
-    return len(html.escape(entry).encode("utf-16-le", "surrogatepass")) // 2 + _MARKUP_CHARS
+    return unit_count(html.escape(entry)) + _MARKUP_CHARS
 
 
 def _skill_groups(start: AgentContext) -> Iterator[Iterable[Source]]:

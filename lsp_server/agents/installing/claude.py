@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.claude.settings import config_folder, read_settings
 from lsp_server.agents.installing.installation import HookPlace, Installation
+from lsp_server.agents.mechanisms.caps import unit_count
 
 
 def _notes(start: AgentContext) -> Iterator[str]:
@@ -13,10 +14,6 @@ def _notes(start: AgentContext) -> Iterator[str]:
         yield "disableAllHooks is set, so Claude Code runs neither the hooks nor the status line."
     elif settings.of_scope("managed").get("allowManagedHooksOnly") is True or settings.locks("hooks"):
         yield "An administrator's settings keep Claude Code from running your own hooks, and so Tare's."
-
-
-def _characters(text: str) -> int:
-    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 INSTALLATION = Installation(
@@ -29,6 +26,6 @@ INSTALLATION = Installation(
     ),
     status_line_key="statusLine",
     most_output=10_000,
-    output_size=_characters,
+    output_size=unit_count,
     notes=_notes,
 )

@@ -68,6 +68,11 @@ class Cap:
         return cut_short(self.snapshot, source, tuple(parts), cut_at, cause, self.remedy), 0
 
 
+def unit_count(text: str) -> int:
+    """Its length in JavaScript."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 def first_units(text: str, units: int) -> str:
     """As JavaScript cuts it, where an emoji counts as two."""
     return text.encode("utf-16-le", "surrogatepass")[: 2 * units].decode("utf-16-le", "ignore")

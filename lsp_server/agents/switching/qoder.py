@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lsp_server.agents.agent_context import AgentContext
-from lsp_server.agents.qoder import _settings_files as settings_files
+from lsp_server.agents.qoder import settings_files
 from lsp_server.agents.sources import Roots
 from lsp_server.agents.switching.switch import Item, Switch, Switches, disabled_in_entry, valued
 
