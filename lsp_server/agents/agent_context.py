@@ -10,14 +10,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lsp_server.agents.sources import Finding
+from lsp_server.base import limits
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.sessions.storage import SLUG_CHARS, slug
 from lsp_server.tokens.models import ASSUMED_WINDOW
 from lsp_server.workspace.config import Config, merged, read_config
+from lsp_server.workspace.globs import search_folder
 from lsp_server.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
-NOT_PLAIN_JSON = "it has a comment or a trailing comma, which plain JSON forbids"
+TOO_MANY_FOLDERS = f"it reaches Tare's limit of {limits.LISTED_FOLDERS:,} folders"
+NOT_PLAIN_JSON = "it has a comment or a trailing comma, or something else that plain JSON forbids"
 _TOP = Span(0, 0)
 
 
@@ -117,6 +120,13 @@ class AgentContext:
         if not self.snapshot.names(folder) and self.snapshot.kind(folder) in ("denied", "loop"):
             self.report(folder, self.snapshot.file(folder).fault)
         return folder
+
+    def files_in(self, folder: Path, *, depth: int = 64) -> list[Path]:
+        """Below a folder of rules or skills. One that is too large to search whole is reported."""
+        files, is_whole = search_folder(self.snapshot, self.searched(folder), depth)
+        if not is_whole:
+            self.report(folder, TOO_MANY_FOLDERS)
+        return files
 
     def exists_or_report(self, path: Path) -> bool:
         """Whether there is something to read. A link to nothing is reported, unless its target is to be generated."""

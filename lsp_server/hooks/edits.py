@@ -70,15 +70,16 @@ def _before_patch(event: "Any") -> dict[str, str]:
 def _unpatched(text: str, body: str) -> str:
     """A hunk fits loosely, as to spaces, and one with no old lines goes at the end."""
     lines, at = text.splitlines(keepends=True), 0
+    bare, line_end = [line.strip() for line in lines], _with_line_ends_of(text, "\n")
     for hunk in re.split(r"^@@.*\n", body, flags=re.M):
         rows = [row or " " for row in hunk.splitlines()]
-        old = [_with_line_ends_of(text, f"{row[1:]}\n") for row in rows if row[0] != "+"]
+        old = [row[1:] + line_end for row in rows if row[0] != "+"]
         new = [row[1:].strip() for row in rows if row[0] != "-"]
-        bare = [line.strip() for line in lines]
         starts = range(at, len(lines) - len(new) + 1)
         for start in starts if old else reversed(starts):
             if bare[start : start + len(new)] == new:
                 lines[start : start + len(new)] = old
+                bare[start : start + len(new)] = (line.strip() for line in old)
                 at = start + len(old) if old else at
                 break
     return "".join(lines)

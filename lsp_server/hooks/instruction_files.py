@@ -35,7 +35,9 @@ def may_hold_instructions(path: str, folder: str) -> bool:
 
 
 def read_text(path: str) -> str:
-    """Empty for what cannot be read."""
+    """Empty for what cannot be read. Opening a pipe would keep the agent waiting."""
+    if not os.path.isfile(path):
+        return ""
     try:
         with open(path, encoding="utf-8-sig", errors="replace", newline="") as file:
             return file.read(_MOST_CHARACTERS)

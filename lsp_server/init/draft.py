@@ -67,7 +67,12 @@ def _tree(project: Project) -> ManifestFolder:
     def read(name: str) -> str:
         """The draft is committed and sent to models, so a link that leads out or to a file of keys yields nothing."""
         real = snapshot.real(folder / name)
-        return snapshot.text(real) if real.is_relative_to(project.root) and not holds_keys(str(real)) else ""
+        if not real.is_relative_to(project.root) or holds_keys(str(real)):
+            return ""
+        file = snapshot.file(real)
+        if file.fault and name.endswith((".json", ".jsonc", ".toml")):  # any other file only gives hints
+            raise TareError(f"{name} cannot be read: {file.fault}. Repair it, then try again.")
+        return file.text
 
     return ManifestFolder(snapshot.derive(("every file", folder), lambda _: frozenset(snapshot.files(folder))), read)
 

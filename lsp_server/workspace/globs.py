@@ -50,6 +50,11 @@ def split_patterns(values: Iterable[str]) -> tuple[str, ...]:
 
 def find_files(snapshot: Snapshot, folder: Path, *, depth: int = 64) -> list[Path]:
     """Whatever is no folder below `folder`, in name order. Links are followed, each folder once."""
+    return search_folder(snapshot, folder, depth)[0]
+
+
+def search_folder(snapshot: Snapshot, folder: Path, depth: int) -> tuple[list[Path], bool]:
+    """What `find_files` gives, and whether the search ended within the limit on folders."""
     seen: set[Path] = set()
 
     def visit(snapshot: Snapshot, folder: Path, depth: int) -> Iterator[Path]:
@@ -61,7 +66,10 @@ def find_files(snapshot: Snapshot, folder: Path, *, depth: int = 64) -> list[Pat
                 elif depth and name not in SKIPPED_FOLDERS:
                     yield from visit(snapshot, path, depth - 1)
 
-    return snapshot.derive(("files", folder, depth), lambda snapshot: list(visit(snapshot, folder, depth)))
+    def search(snapshot: Snapshot) -> tuple[list[Path], bool]:
+        return list(visit(snapshot, folder, depth)), len(seen) < limits.LISTED_FOLDERS
+
+    return snapshot.derive(("files", folder, depth), search)
 
 
 def expand(snapshot: Snapshot, folder: Path, pattern: str) -> list[Path]:

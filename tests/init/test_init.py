@@ -120,6 +120,11 @@ def test_a_broken_manifest_is_named_and_nothing_is_written(make_repo, home, text
     assert not (repo / "AGENTS.md").exists()
 
 
+def test_a_manifest_that_powershell_saved_is_named_with_the_cause(make_repo, home):
+    repo = make_repo({"package.json": '{"name": "shop"}'.encode("utf-16")})
+    assert "package.json cannot be read: it is not UTF-8" in tare("init", repo, home=home).stderr
+
+
 KEYS = st.sampled_from(
     ["name", "scripts", "tasks", "test", "engines", "node", "workspaces", "packages", "packageManager"]
 )

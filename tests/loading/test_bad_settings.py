@@ -130,3 +130,11 @@ def test_a_fix_names_the_file_that_it_cannot_read(make_repo):
     assert report.files == () and report.skipped[0].startswith("CLAUDE.md is left as it is: it is not UTF-8")
     with pytest.raises(TareError, match="not UTF-8"):
         fix(project, FixParams(move=("Storage",)))
+
+
+@pytest.mark.parametrize("folder", [".claude/rules", ".claude/skills"])
+def test_a_folder_that_is_not_searched_whole_is_reported(make_repo, monkeypatch, folder):
+    repo = make_repo({f"{folder}/{number}/notes.txt": "" for number in range(8)})
+    assert places(project_in(repo, "claude")) == []
+    monkeypatch.setattr(limits, "LISTED_FOLDERS", 5)
+    assert places(project_in(repo, "claude")) == [f"{folder}:1 unreadable"]

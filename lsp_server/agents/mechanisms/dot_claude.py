@@ -15,7 +15,7 @@ from lsp_server.agents.mechanisms.rules import Activation, Fields, RuleFormat, p
 from lsp_server.agents.sources import Kind, Scope, Source
 from lsp_server.markdown.front_matter import SPECIAL, Dialect, FrontMatter, front_matter, yaml_line
 from lsp_server.workspace.config import dig, string, strings
-from lsp_server.workspace.globs import Globs, find_files
+from lsp_server.workspace.globs import Globs
 
 AgentSettings = Mapping[str, Any]
 
@@ -121,7 +121,7 @@ def memory_index(reader: InstructionReader, path: Path, *, off: bool, in_chars: 
 
 
 def commands(start: AgentContext, folder: Path, scope: Scope) -> Iterator[Source]:
-    paths = [path for path in find_files(start.snapshot, start.searched(folder)) if path.suffix == ".md"]
+    paths = [path for path in start.files_in(folder) if path.suffix == ".md"]
     return (read_header(start, path, "command", scope, COMMANDS, name) for path, name in command_names(folder, paths))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from lsp_server.agents.agent_context import AgentContext
+from lsp_server.agents.agent_context import TOO_MANY_FOLDERS, AgentContext
 from lsp_server.agents.mechanisms.caps import first_units
 from lsp_server.agents.mechanisms.reader import unreadable
 from lsp_server.agents.mechanisms.rules import patterns
@@ -27,7 +27,7 @@ from lsp_server.markdown.front_matter import (
 )
 from lsp_server.markdown.spans import Edit, Span, line_ending, line_span
 from lsp_server.workspace.config import dig, string, strings
-from lsp_server.workspace.globs import Globs, find_files
+from lsp_server.workspace.globs import Globs
 from lsp_server.workspace.snapshot import File
 
 _LINE = re.compile(r"[^\s#][^\r\n]*")
@@ -100,14 +100,16 @@ def read_skills(
                     yield from visit(inner, (*trail, name))
 
     seen: set[Path] = set()
-    return visit(start.searched(folder), ())
+    yield from visit(start.searched(folder), ())
+    if len(seen) >= limits.LISTED_FOLDERS:
+        start.report(folder, TOO_MANY_FOLDERS)
 
 
 def read_markdown(
     start: AgentContext, folder: Path, kind: Kind, scope: Scope, form: HeaderFormat, *, depth: int = 64
 ) -> Iterator[Source]:
     """Commands or agents: each Markdown file below `folder`."""
-    for path in find_files(start.snapshot, start.searched(folder), depth=depth):
+    for path in start.files_in(folder, depth=depth):
         if path.suffix == ".md" or (form.any_suffix_case and path.suffix.lower() == ".md"):
             name = ":".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".agent")
             yield read_header(start, path, kind, scope, form, name)

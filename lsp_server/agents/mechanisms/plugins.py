@@ -13,7 +13,6 @@ from lsp_server.agents.mechanisms.headers import read_header, read_skills
 from lsp_server.agents.sources import Source
 from lsp_server.markdown.front_matter import meaning
 from lsp_server.workspace.config import string, strings, table
-from lsp_server.workspace.globs import find_files
 
 MANIFEST = ".claude-plugin/plugin.json"
 BUNDLE_SUFFIXES = (".mcpb", ".dxt")  # of an MCP server in an archive
@@ -159,7 +158,7 @@ def _markdown(start: AgentContext, place: Path) -> tuple[Path, list[Path]]:
     snapshot = start.snapshot
     if snapshot.is_file(place):
         return place.parent, [place]
-    paths = (path for path in find_files(snapshot, start.searched(place)) if path.suffix.lower() == ".md")
+    paths = (path for path in start.files_in(place) if path.suffix.lower() == ".md")
     return place, [path for path in paths if snapshot.real(path) == snapshot.real(place) / path.relative_to(place)]
 
 

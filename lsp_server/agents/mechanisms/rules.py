@@ -12,7 +12,7 @@ from lsp_server.base.wording import listed, short_path
 from lsp_server.markdown.front_matter import LOOSE, Dialect, FrontMatter, front_matter, meaning, mended, parse_yaml
 from lsp_server.markdown.spans import line_span
 from lsp_server.workspace.config import string, strings
-from lsp_server.workspace.globs import Anchor, Globs, find_files, split_patterns
+from lsp_server.workspace.globs import Anchor, Globs, split_patterns
 from lsp_server.workspace.snapshot import Snapshot
 
 Fields = Mapping[str, Any]
@@ -65,7 +65,7 @@ def read_rules(
 ) -> Iterator[Source]:
     """The rules below `folder`, whose globs count from `base`. `cap` holds for a rule whenever it loads."""
     snapshot, depth = reader.start.snapshot, len(folder.parts)
-    found = find_files(snapshot, reader.start.searched(folder), depth=form.depth)
+    found = reader.start.files_in(folder, depth=form.depth)
     if not (paths := [path for path in found if path.parts[depth] not in form.skips]):
         return
     files_read = tuple(path.relative_to(base).as_posix() for path in reader.start.read if path.is_relative_to(base))
