@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import functools
 import importlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lsprotocol import types
-from pygls.exceptions import JsonRpcException
-
 from lsp_server.base.wire import Wire, to_json
+from lsp_server.lsp import messages
 
 if TYPE_CHECKING:
     from lsp_server.chat.chats import Chats
@@ -21,7 +18,6 @@ if TYPE_CHECKING:
     from lsp_server.project.project import Project
 
 _METHODS = ("send", "open", "stop", "answer", "complete", "preview", "list", "delete")
-_LONGEST_QUESTION = 900  # characters; VS Code shows 1,000
 
 
 def register(server: TareServer) -> None:
@@ -69,23 +65,17 @@ class _Editor:
         self._server.protocol.notify(method, to_json(params))
 
     async def agrees(self, question: str, yes: str, no: str) -> bool:
-        """Editors cut a long message, so that is approved part by part. A link could hide part of a command."""
-        question = question.replace("](", "] (")
-        starts = range(0, len(question), _LONGEST_QUESTION)
-        choices = [types.MessageActionItem(yes), types.MessageActionItem(no)]
+        """Editors cut a long message, so that is approved part by part."""
+        question = messages.plain_message(question)
+        starts = range(0, len(question), messages.LONGEST_QUESTION)
         for number, start in enumerate(starts, start=1):
-            part = question[start : start + _LONGEST_QUESTION]
+            part = question[start : start + messages.LONGEST_QUESTION]
             if len(starts) > 1:
                 part = f"({number} of {len(starts)}) {part}"
-            params, answer = types.ShowMessageRequestParams(types.MessageType.Warning, part, choices), None
-            with contextlib.suppress(JsonRpcException):
-                # Shielded, since pygls cannot take the late answer to a request that was cancelled.
-                answer = await asyncio.shield(asyncio.wrap_future(self._server.window_show_message_request(params)))
-            if not answer or answer.title != yes:
+            if not await messages.agrees(self._server, part, yes, no):
                 return False
         return True
 
     def show_file(self, path: Path) -> None:
-        window = self._server.client_capabilities.window
-        if window and window.show_document and window.show_document.support:
-            self._server.window_show_document(types.ShowDocumentParams(path.as_uri(), take_focus=True))
+        if messages.can_show_files(self._server):
+            messages.show_file(self._server, path)

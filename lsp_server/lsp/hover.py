@@ -10,6 +10,8 @@ from lsp_server.api.explanations import Breakdown, explanation_at, file_breakdow
 from lsp_server.base.errors import TareError
 from lsp_server.base.folders import cache_folder
 from lsp_server.base.wire import Wire, from_json
+from lsp_server.lsp.lenses import SHOW_BREAKDOWN
+from lsp_server.lsp.messages import can_show_files, show_file
 from lsp_server.lsp.positions import path_of
 from lsp_server.lsp.state import Document, TareServer
 
@@ -22,20 +24,18 @@ class BreakdownParams(Wire):
 
 def register(server: TareServer) -> None:
     server.document_feature(types.TEXT_DOCUMENT_HOVER, hover)
-
     server.request("tare/breakdown")(lambda raw: _breakdown(server, raw))
 
-
-async def show_breakdown(server: TareServer, raw: dict[str, Any]) -> None:
-    """For an editor with no view of its own: as a file to open, or else as a message."""
-    markdown = (await _breakdown(server, raw)).markdown
-    window = server.client_capabilities.window
-    if window and window.show_document and window.show_document.support:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        (path := cache_folder() / "breakdown.md").write_text(markdown, "utf-8")
-        server.window_show_document(types.ShowDocumentParams(path.as_uri(), take_focus=True))
-    else:
-        server.window_show_message(types.ShowMessageParams(types.MessageType.Info, markdown))
+    @server.command(SHOW_BREAKDOWN)
+    async def show_breakdown(*arguments: Any) -> None:
+        """For an editor with no view of its own: as a file to open, or else as a message."""
+        markdown = (await _breakdown(server, arguments[0] if arguments else {})).markdown
+        if can_show_files(server):
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            (path := cache_folder() / "breakdown.md").write_text(markdown, "utf-8")
+            show_file(server, path)
+        else:
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Info, markdown))
 
 
 def hover(document: Document, params: types.HoverParams) -> types.Hover | None:

@@ -3,10 +3,15 @@
 from lsprotocol import types
 
 from lsp_server.api.lenses import Lens, file_hints, file_lenses
-from lsp_server.lsp.state import Document
+from lsp_server.lsp.state import Document, TareServer
 from lsp_server.markdown.spans import Span
 
 SHOW_BREAKDOWN, MEASURE_MCP, SWITCH = "tare.showBreakdown", "tare.measureMcp", "tare.switch"
+
+
+def register(server: TareServer) -> None:
+    server.document_feature(types.TEXT_DOCUMENT_CODE_LENS, code_lenses)
+    server.document_feature(types.TEXT_DOCUMENT_INLAY_HINT, inlay_hints)
 
 
 def code_lenses(document: Document, _: types.CodeLensParams) -> list[types.CodeLens]:

@@ -11,12 +11,10 @@ from lsprotocol import types
 
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire, from_json, to_json
-from lsp_server.base.wording import plural, printable
+from lsp_server.base.wording import plural
 from lsp_server.lsp.lenses import MEASURE_MCP
+from lsp_server.lsp.messages import LONGEST_QUESTION, agrees, plain_message, show_message
 from lsp_server.lsp.state import TareServer
-
-RUN = "Run"
-LONGEST_QUESTION = 850  # characters; VS Code shows 1,000
 
 
 def register(server: TareServer) -> None:
@@ -46,14 +44,14 @@ async def _ask_and_measure(server: TareServer, data: dict[str, Any] | None) -> W
     params = from_json(McpParams, data)
     project, progress, refused = server.project(params.folder), _Progress(server), False
 
-    async def agrees(lines: list[str]) -> bool:
+    async def may_begin(lines: list[str]) -> bool:
         nonlocal refused
-        refused = not await _agrees(server, lines)
+        refused = not await _agrees_to_all(server, lines)
         if not refused:
             await progress.begin(on_cancel=work.cancel)
         return not refused
 
-    work = asyncio.create_task(measure_servers(project, params, agrees=agrees, on_progress=progress.report))
+    work = asyncio.create_task(measure_servers(project, params, agrees=may_begin, on_progress=progress.report))
     try:
         result = await work
     except asyncio.CancelledError:
@@ -101,7 +99,7 @@ class _Progress:
             self._bars.end(self._token, types.WorkDoneProgressEnd())
 
 
-async def _agrees(server: TareServer, lines: list[str]) -> bool:
+async def _agrees_to_all(server: TareServer, lines: list[str]) -> bool:
     """Editors cut a long message, so many servers are approved in several, and one too long is refused."""
     batches = [""]
     for line in map(plain_message, lines):
@@ -112,22 +110,7 @@ async def _agrees(server: TareServer, lines: list[str]) -> bool:
         batches[-1] += f"\n• {line}"
     for number, batch in enumerate(batches, start=1):
         part = f" ({number} of {len(batches)})" if len(batches) > 1 else ""
-        question = types.ShowMessageRequestParams(
-            types.MessageType.Warning,
-            f"To measure {plural(len(lines), 'MCP server')}, Tare will run or contact{part}: {batch}",
-            [types.MessageActionItem(RUN), types.MessageActionItem("Cancel")],
-        )
-        answer = await server.window_show_message_request_async(question)
-        if not answer or answer.title != RUN:
+        question = f"To measure {plural(len(lines), 'MCP server')}, Tare will run or contact{part}: {batch}"
+        if not await agrees(server, question, "Run"):
             return False
     return True
-
-
-def show_message(server: TareServer, words: str, *, failed: bool) -> None:
-    level = types.MessageType.Warning if failed else types.MessageType.Info
-    server.window_show_message(types.ShowMessageParams(level, plain_message(words)))
-
-
-def plain_message(words: str) -> str:
-    """VS Code shows `[text](address)` in a message as a link, which could hide part of a command."""
-    return printable(words).replace("](", "] (")

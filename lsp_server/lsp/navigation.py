@@ -3,9 +3,15 @@
 from lsprotocol import types
 
 from lsp_server.api.imports import import_completions, import_links
-from lsp_server.lsp.state import Document
+from lsp_server.lsp.state import Document, TareServer
 
 _TOP = types.Range(types.Position(0, 0), types.Position(0, 0))
+
+
+def register(server: TareServer) -> None:
+    server.document_feature(types.TEXT_DOCUMENT_DOCUMENT_LINK, document_links, types.DocumentLinkOptions())
+    server.document_feature(types.TEXT_DOCUMENT_DEFINITION, definition)
+    server.document_feature(types.TEXT_DOCUMENT_COMPLETION, completions, types.CompletionOptions(["@", "/"]))
 
 
 def document_links(document: Document, _: types.DocumentLinkParams) -> list[types.DocumentLink]:
@@ -28,7 +34,7 @@ def completions(document: Document, params: types.CompletionParams) -> list[type
             label,
             kind=types.CompletionItemKind.Folder if is_folder else types.CompletionItemKind.File,
             text_edit=types.TextEdit(document.positions.range(replaced), written),
-            sort_text=f"{label.startswith('.'):d}{label}",
+            sort_text=f"1{label}" if label.startswith(".") else f"0{label}",  # hidden files last
         )
         for label, is_folder, replaced, written in import_completions(document.project, document.path, offset)
     ]

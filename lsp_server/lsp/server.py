@@ -2,9 +2,6 @@
 
 import asyncio
 import sys
-from typing import Any
-
-from lsprotocol import types
 
 from lsp_server.lsp import (
     actions,
@@ -26,28 +23,9 @@ from lsp_server.lsp.transport import serve
 
 def create_server() -> TareServer:
     server = TareServer()
-    for requests in (
-        sync,
-        hover,
-        renaming,
-        context_requests,
-        compact_requests,
-        mcp_requests,
-        switch_requests,
-        chat_requests,
-    ):
-        requests.register(server)
-    actions.register(server)
-    server.document_feature(types.TEXT_DOCUMENT_CODE_LENS, lenses.code_lenses)
-    server.document_feature(types.TEXT_DOCUMENT_INLAY_HINT, lenses.inlay_hints)
-    server.document_feature(types.TEXT_DOCUMENT_DOCUMENT_LINK, navigation.document_links, types.DocumentLinkOptions())
-    server.document_feature(types.TEXT_DOCUMENT_DEFINITION, navigation.definition)
-    server.document_feature(types.TEXT_DOCUMENT_COMPLETION, navigation.completions, types.CompletionOptions(["@", "/"]))
-
-    @server.command(lenses.SHOW_BREAKDOWN)
-    async def show_breakdown(*arguments: Any) -> None:
-        await hover.show_breakdown(server, arguments[0] if arguments else {})
-
+    editing = (sync, lenses, hover, navigation, actions, renaming)
+    for feature in (*editing, context_requests, compact_requests, mcp_requests, switch_requests, chat_requests):
+        feature.register(server)
     return server
 
 

@@ -8,7 +8,7 @@ from lsprotocol import types
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import from_json
 from lsp_server.lsp.lenses import SWITCH
-from lsp_server.lsp.mcp_requests import LONGEST_QUESTION, plain_message, show_message
+from lsp_server.lsp.messages import LONGEST_QUESTION, agrees, plain_message, show_message
 from lsp_server.lsp.state import TareServer
 
 if TYPE_CHECKING:
@@ -34,20 +34,16 @@ def register(server: TareServer) -> None:
             shown = await switch_item({**data, "write": False})
             if shown.obstacle or not shown.files:
                 show_message(server, shown.obstacle or f"{shown.title}.", failed=bool(shown.obstacle))
-            elif await _agrees(server, shown):
+            elif await _agrees_to(server, shown):
                 await switch_item({**data, "write": True, "reach": shown.reach, "preview": shown.preview})
         except TareError as error:
             show_message(server, str(error), failed=True)
 
 
-async def _agrees(server: TareServer, report: "SwitchReport") -> bool:
+async def _agrees_to(server: TareServer, report: "SwitchReport") -> bool:
     changed = (line.rstrip() for file in report.files for line in file.diff if line[0] in "+-")
     question = "\n".join(map(plain_message, (f"{report.title}.", *report.notes, *changed)))
     if len(question) > LONGEST_QUESTION:
         command = f"tare {'on' if report.on else 'off'} {report.name} --agent {report.agent}"
         raise TareError(f"The change is too long to show here. Run `{command}` in a terminal.")
-    choices = [types.MessageActionItem("Switch on" if report.on else "Switch off"), types.MessageActionItem("Cancel")]
-    answer = await server.window_show_message_request_async(
-        types.ShowMessageRequestParams(types.MessageType.Info, question, choices)
-    )
-    return answer is not None and answer.title == choices[0].title
+    return await agrees(server, question, "Switch on" if report.on else "Switch off", level=types.MessageType.Info)

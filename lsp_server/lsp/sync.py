@@ -4,6 +4,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from lsp_server.lsp.lenses import MEASURE_MCP, SHOW_BREAKDOWN, SWITCH
 from lsp_server.lsp.positions import buffer_text, path_of
 from lsp_server.lsp.state import Buffer, TareServer
 
@@ -20,7 +21,7 @@ def register(server: TareServer) -> None:
     def initialize(params: types.InitializeParams) -> None:
         server.editor_settings = _settings(params.initialization_options) or {}
         if server.editor_settings.get("clientCommands"):  # VS Code refuses a command that both sides register
-            for command in ("tare.showBreakdown", "tare.measureMcp", "tare.switch"):
+            for command in (SHOW_BREAKDOWN, MEASURE_MCP, SWITCH):
                 del server.protocol.fm.commands[command]
 
     @server.feature(types.INITIALIZED)
