@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 
-from lsp_server.base.cancelling import abandonable
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire, from_json, to_json
 from lsp_server.lsp.diagnostics import to_diagnostic
@@ -56,12 +55,7 @@ class FixPreview(Wire):
 def register(server: TareServer) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS, resolve_provider=True))
     async def list_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-        uri = params.text_document.uri
-        with abandonable(), server.right_of_way.taken():
-            view = await server.current_view(quick=_resolves_edits(server.view()))
-            if not (path := path_of(uri)) or not view.files.has(path):
-                return []  # a fix could count on text that is in no file
-            return await asyncio.to_thread(lambda: _code_actions(view.document(uri, path), params))
+        return await server.on_view(lambda view: _code_actions(view, params), quick=_resolves_edits(server.view()))
 
     @server.feature(types.CODE_ACTION_RESOLVE)
     async def resolve(action: types.CodeAction) -> types.CodeAction:
@@ -88,10 +82,12 @@ def register(server: TareServer) -> None:
         server.window_show_message(types.ShowMessageParams(kind, words))
 
 
-def _code_actions(document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:
+def _code_actions(view: View, params: types.CodeActionParams) -> list[types.CodeAction]:
     from lsp_server.api.file_fixes import fixes_at  # on use: it slows the first lens
 
-    view, offset = document.view, document.positions.offset
+    if not (document := _on_disk(view, params.text_document.uri)):
+        return []
+    offset = document.positions.offset
     span = Span(*sorted(map(offset, (params.range.start, params.range.end))))
     marked = {str(d.code): offset(d.range.start) for d in params.context.diagnostics if d.source == "tare"}
     actions, checksum = [], _checksum(document)
@@ -117,14 +113,12 @@ def _code_actions(document: Document, params: types.CodeActionParams) -> list[ty
 async def _work_out(server: TareServer, raw: dict[str, Any]) -> tuple[Document, "ListedFix", "FileFix"]:
     from lsp_server.api.file_fixes import fixes_at
 
-    chosen, view = from_json(ChosenFix, raw), await server.current_view()
+    chosen = from_json(ChosenFix, raw)
     outdated = TareError("The files have changed since this action was offered. Ask for it again.")
-    if not (path := path_of(chosen.uri)) or not view.files.has(path):
-        raise outdated
 
-    def work_out() -> tuple[Document, "ListedFix", "FileFix"]:
-        document = view.document(chosen.uri, path)
-        if _checksum(document) != chosen.checksum:
+    def work_out(view: View) -> tuple[Document, "ListedFix", "FileFix"]:
+        document = _on_disk(view, chosen.uri)
+        if not document or _checksum(document) != chosen.checksum:
             raise outdated
         for listed in fixes_at(document.project, document.path, Span(chosen.start, chosen.end), chosen.marked.items()):
             if listed.key == chosen.key:
@@ -133,8 +127,13 @@ async def _work_out(server: TareServer, raw: dict[str, Any]) -> tuple[Document, 
                 raise TareError(f"Tare found no safe way to do this, and changed nothing: {listed.title}.")
         raise outdated
 
-    with abandonable(), server.right_of_way.taken():
-        return await asyncio.to_thread(work_out)
+    return await server.on_view(work_out)
+
+
+def _on_disk(view: View, uri: str) -> Document | None:
+    """In any other, a fix could count on text that is in no file."""
+    path = path_of(uri)
+    return view.document(uri, path) if path and view.files.has(path) else None
 
 
 async def _apply(server: TareServer, raw: dict[str, Any]) -> str:

@@ -15,8 +15,7 @@ def register(server: TareServer) -> None:
 
         params = from_json(OverviewParams, data)
         # Asked for after every edit, so it reads the kept snapshot.
-        view = await server.current_view()
-        return await asyncio.to_thread(overview, view.project(server.folder(params.folder)), params)
+        return await server.on_view(lambda view: overview(view.project(server.folder(params.folder)), params))
 
     @server.request("tare/context")
     async def context(data: dict[str, Any]) -> Wire:
@@ -25,35 +24,31 @@ def register(server: TareServer) -> None:
         params = from_json(ContextParams, data)
         if params.session_id is not None and params.messages is None and chats_of(server).has(params.session_id):
             return await chats_of(server).report(params.session_id)
-        return await asyncio.to_thread(usage_report, server.project(params.folder), params)
+        return await server.on_project(usage_report, params)
 
     @server.request("tare/compare")
     async def comparison(data: dict[str, Any]) -> Wire:
         from lsp_server.api.compare import CompareParams, compare
 
-        params = from_json(CompareParams, data)
-        return await asyncio.to_thread(compare, server.project(params.folder), params)
+        return await server.on_project(compare, from_json(CompareParams, data))
 
     @server.request("tare/sessions")
     async def sessions(data: dict[str, Any]) -> Wire:
         from lsp_server.api.sessions import SessionsParams, list_sessions
 
-        params = from_json(SessionsParams, data)
-        return await asyncio.to_thread(list_sessions, server.project(params.folder), params)
+        return await server.on_project(list_sessions, from_json(SessionsParams, data))
 
     @server.request("tare/running")
     async def running(data: dict[str, Any]) -> Wire:
         from lsp_server.api.running import RunningParams, running_conversation
 
-        params = from_json(RunningParams, data)
-        return await asyncio.to_thread(running_conversation, server.project(params.folder), params)
+        return await server.on_project(running_conversation, from_json(RunningParams, data))
 
     @server.request("tare/bill")
     async def paid(data: dict[str, Any]) -> Wire:
         from lsp_server.api.bill import BillParams, bill
 
-        params = from_json(BillParams, data)
-        return await asyncio.to_thread(bill, server.project(params.folder), params)
+        return await server.on_project(bill, from_json(BillParams, data))
 
     @server.request("tare/install")
     async def installing(data: dict[str, Any]) -> Wire:
@@ -65,5 +60,4 @@ def register(server: TareServer) -> None:
     async def unused(data: dict[str, Any]) -> Wire:
         from lsp_server.api.unused import UnusedParams, unused_report
 
-        params = from_json(UnusedParams, data)
-        return await asyncio.to_thread(unused_report, server.project(params.folder), params)
+        return await server.on_project(unused_report, from_json(UnusedParams, data))

@@ -1,7 +1,6 @@
 """A fix as one workspace edit."""
 
 import itertools
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,11 +52,13 @@ def _difference(document: Document, path: Path, new: str) -> tuple[types.Range, 
     """The lines that differ, so that the cursor and folds elsewhere stay where they are."""
     positions = document.view.positions(path)
     old = positions.text
-    start = _alike(zip(old.split("\n")[:-1], new.split("\n")[:-1], strict=False))
-    tail = max(_alike(zip(old[start:].split("\n")[:0:-1], new[start:].split("\n")[:0:-1], strict=False)) - 1, 0)
+    start = _alike(old.split("\n"), new.split("\n"))
+    from_the_end = _alike(old[start:].split("\n")[::-1], new[start:].split("\n")[::-1])
+    tail = max(from_the_end - 1, 0)  # the last line has no line end
     return positions.range(Span(start, len(old) - tail)), new[start : len(new) - tail]
 
 
-def _alike(lines: Iterable[tuple[str, str]]) -> int:
-    """The characters in the leading pairs of equal lines, with a line end for each."""
-    return sum(len(line) + 1 for line, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], lines))
+def _alike(old: list[str], new: list[str]) -> int:
+    """The characters in the leading lines that are equal, with a line end for each. The last one is never taken."""
+    pairs = zip(old[:-1], new[:-1], strict=False)
+    return sum(len(line) + 1 for line, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))

@@ -1,6 +1,5 @@
 """Hovers, and the breakdown behind a lens."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +12,7 @@ from lsp_server.base.wire import Wire, from_json
 from lsp_server.lsp.lenses import SHOW_BREAKDOWN
 from lsp_server.lsp.messages import can_show_files, show_file
 from lsp_server.lsp.positions import path_of
-from lsp_server.lsp.state import Document, TareServer
+from lsp_server.lsp.state import Document, TareServer, View
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +46,13 @@ def hover(document: Document, params: types.HoverParams) -> types.Hover | None:
 
 
 async def _breakdown(server: TareServer, raw: dict[str, Any]) -> Breakdown:
-    params, view = from_json(BreakdownParams, raw), await server.current_view()
+    params = from_json(BreakdownParams, raw)
     path = path_of(params.uri)
     if path is None:
         raise TareError("No active agent reads this file.")
 
-    def write() -> Breakdown:
+    def write(view: View) -> Breakdown:
         document = view.document(params.uri, path)
         return file_breakdown(document.project, document.path, params.agent)
 
-    return await asyncio.to_thread(write)
+    return await server.on_view(write)

@@ -22,8 +22,7 @@ def register(server: TareServer) -> None:
     async def servers(data: dict[str, Any]) -> Wire:
         from lsp_server.api.mcp import McpParams, list_servers  # on use: it slows the first lens
 
-        params = from_json(McpParams, data)
-        return await asyncio.to_thread(list_servers, server.project(params.folder), params)
+        return await server.on_project(list_servers, from_json(McpParams, data))
 
     @server.request("tare/mcp/measure")
     async def measure(data: dict[str, Any]) -> Wire:

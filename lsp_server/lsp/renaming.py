@@ -1,7 +1,5 @@
 """When the editor renames a file, the imports and paths that name it follow."""
 
-import asyncio
-
 from lsprotocol import types
 
 from lsp_server.lsp.positions import path_of
@@ -16,7 +14,7 @@ _EVERY_FILE = types.FileOperationRegistrationOptions(
 def register(server: TareServer) -> None:
     @server.feature(types.WORKSPACE_WILL_RENAME_FILES, _EVERY_FILE)
     async def will_rename(params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
-        return await asyncio.to_thread(_edit, await server.current_view(), params)
+        return await server.on_view(lambda view: _edit(view, params))
 
 
 def _edit(view: View, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:

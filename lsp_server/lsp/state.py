@@ -2,10 +2,11 @@
 
 import asyncio
 import os
+import typing
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -20,9 +21,16 @@ from lsp_server.lsp.positions import Positions, path_of
 from lsp_server.lsp.transport import Protocol
 from lsp_server.project.project import Project
 
+T = TypeVar("T")
+P = TypeVar("P", bound="_OfAFolder")
 Handler = Callable[[dict[str, Any]], Awaitable[Any]]
 # After a keystroke these do not wait for a look at the disk. If it has changed, the watcher has them asked again.
 _REDRAWN = (types.TEXT_DOCUMENT_CODE_LENS, types.TEXT_DOCUMENT_INLAY_HINT)
+
+
+class _OfAFolder(typing.Protocol):
+    @property
+    def folder(self) -> str | None: ...
 
 
 class Buffer(NamedTuple):
@@ -94,7 +102,7 @@ class TareServer(LanguageServer):
         # Whole texts: pygls splits lines at U+2028 and form feeds, so ranged edits would land on the wrong line.
         super().__init__("tare", __version__, types.TextDocumentSyncKind.Full, protocol_cls=Protocol)
         self.files = EditorFiles.of_machine()
-        self.buffers: dict[str, Buffer] = {}
+        self.buffers: dict[str, Buffer] = {}  # replaced, never changed: threads read it
         self.editor_settings: dict[str, Any] = {}
         self.folders_have_changed = False
         self._redrawing: set[str] = set()  # those of _REDRAWN that the editor has yet to ask for after an edit
@@ -108,9 +116,18 @@ class TareServer(LanguageServer):
             uris = [self.workspace.root_uri]
         folders = [path for uri in uris if (path := path_of(uri))]
         encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value
-        return View(self.files, dict(self.buffers), folders, self.editor_settings, encoding, self.client_capabilities)
+        return View(self.files, self.buffers, folders, self.editor_settings, encoding, self.client_capabilities)
 
-    async def current_view(self, *, quick: bool = False) -> View:
+    async def on_view(self, compute: Callable[[View], T], *, quick: bool = False) -> T:
+        """In a thread, and ahead of the diagnostics. With `quick`, a large tree is not gone over first."""
+        with abandonable(), self.right_of_way.taken():
+            return await asyncio.to_thread(compute, await self._current_view(quick))
+
+    async def on_project(self, question: Callable[[Project, P], T], params: P) -> T:
+        """In a thread, on the project of `params.folder` as it is read afresh."""
+        return await asyncio.to_thread(lambda: question(self.project(params.folder), params))
+
+    async def _current_view(self, quick: bool) -> View:
         """Checked against the disk, since a request may follow a write sooner than the watcher reports it."""
         view = self.view()
         if await asyncio.to_thread(view.files.are_current, "none" if quick else "not ignored"):
@@ -131,11 +148,17 @@ class TareServer(LanguageServer):
         return self.files.reread(_texts(self.buffers)).project(self.folder(folder), self.editor_settings)
 
     def hold(self, uri: str, buffer: Buffer) -> None:
-        self.buffers.pop(uri, None)  # of two tabs on one file, the one last edited counts
-        self.buffers[uri] = buffer
+        self.buffers = self._without(uri) | {uri: buffer}  # of two tabs on one file, the one last edited counts
         self.files = self.files.edited(buffer.path, buffer.text)
         self._redrawing = set(_REDRAWN)
         self.changed.set()
+
+    def release(self, uri: str) -> None:
+        self.buffers = self._without(uri)
+        self.reread()
+
+    def _without(self, uri: str) -> dict[str, Buffer]:
+        return {other: buffer for other, buffer in self.buffers.items() if other != uri}
 
     def reread(self) -> None:
         self.files = self.files.reread(_texts(self.buffers))
@@ -179,11 +202,15 @@ class TareServer(LanguageServer):
             uri = params.text_document.uri
             if (path := path_of(uri)) is None:
                 return None
-            follows_edit = method in self._redrawing
-            self._redrawing.discard(method)
+
+            def work(view: View) -> Any:
+                return compute(view.document(uri, path), params)
+
+            if method not in self._redrawing:
+                return await self.on_view(work, quick=True)
+            self._redrawing.remove(method)
             with abandonable(), self.right_of_way.taken():
-                view = self.view() if follows_edit else await self.current_view(quick=True)
-                return await asyncio.to_thread(lambda: compute(view.document(uri, path), params))
+                return await asyncio.to_thread(work, self.view())
 
         self.feature(method, options)(answer)
 

@@ -1,6 +1,5 @@
 """`tare/switch`, and the command `tare.switch`, which shows the change before it makes it."""
 
-import asyncio
 from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
@@ -20,8 +19,7 @@ def register(server: TareServer) -> None:
     async def switch_item(data: dict[str, Any]) -> "SwitchReport":
         from lsp_server.api.switch import SwitchParams, switch  # on use: it slows the first lens
 
-        params = from_json(SwitchParams, data)
-        report = await asyncio.to_thread(switch, server.project(params.folder), params)
+        report = await server.on_project(switch, from_json(SwitchParams, data))
         if report.written:
             server.reread()
             server.refresh()
