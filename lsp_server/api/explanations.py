@@ -9,6 +9,7 @@ from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import listed, markdown_text, tokens_label
 from lsp_server.file_costs import breakdown
+from lsp_server.file_costs.parts import import_costs
 from lsp_server.file_costs.status import FileStatus, file_statuses
 from lsp_server.markdown.front_matter import body_start
 from lsp_server.markdown.sections import sections
@@ -32,7 +33,7 @@ def explanation_at(project: Project, path: Path, offset: int) -> Explanation | N
     found, text = file_statuses(project, path), project.snapshot.text(path)
     if not found:
         return _of_a_server(project, path, line_span(text, offset))
-    for cost in breakdown.import_costs(found):
+    for cost in import_costs(found):
         if cost.span.start <= offset <= cost.span.end:
             return Explanation(cost.span, breakdown.one_import(project, found, cost))
     for section in sections(text):

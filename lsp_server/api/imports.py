@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsp_server.agents.sources import Link
-from lsp_server.file_costs.breakdown import import_costs
+from lsp_server.file_costs.parts import import_costs
 from lsp_server.file_costs.status import file_statuses
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.project.project import Project

@@ -7,7 +7,7 @@ from lsp_server.agents.agent import Agent
 from lsp_server.base.items import ItemId
 from lsp_server.base.wording import listed, short_number
 from lsp_server.checks.reach import file_reach
-from lsp_server.file_costs.breakdown import heading_costs, import_costs
+from lsp_server.file_costs.parts import heading_costs, import_costs
 from lsp_server.file_costs.status import FileStatus, file_statuses, summaries
 from lsp_server.project.project import Project
 

@@ -1,60 +1,20 @@
-"""Where a file's tokens go, by agent, section and import: figures, and the Markdown that explains them."""
+"""Where a file's tokens go, by agent, section and import, as Markdown."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from lsp_server.agents.sources import Source
 from lsp_server.base.wording import markdown_table, markdown_text, percent
-from lsp_server.file_costs.costs import section_costs, with_imports
+from lsp_server.file_costs.costs import section_costs
+from lsp_server.file_costs.parts import ImportCost, import_costs
 from lsp_server.file_costs.status import FileStatus
 from lsp_server.markdown.sections import Section, sections
-from lsp_server.markdown.spans import Lines, Span
+from lsp_server.markdown.spans import Lines
 from lsp_server.project.project import Project
 
 _COUNTED = {"exact": "exactly", "fitted": "by fitted weights", "approximate": "approximately, with o200k_base"}
 _MOST_ROWS = 200
-
-
-class HeadingCost(NamedTuple):
-    section: Section
-    tokens: int
-    lost_to: list[str]  # the agents that stop reading before it
-
-
-class ImportCost(NamedTuple):
-    span: Span
-    target: Path
-    tokens: dict[str, int | None]  # by agent name, with all that it pulls in; None where it does not load
-
-
-def heading_costs(found: list[FileStatus], text: str) -> list[HeadingCost]:
-    """As the first agent that uses the file counts them."""
-    status = next((status for status in found if status.is_used), found[0])
-    source = status.source
-    if not source or source.state not in ("loaded", "lazy") or source.cut_at is not None:
-        source = Source.of_text(text)
-    cuts = [(s.loadout.agent.name, s.source.cut_at) for s in found if s.source and s.source.cut_at is not None]
-    costs = section_costs(source, status.loadout.model, sections(text))
-    return [
-        HeadingCost(section, tokens, [name for name, cut in cuts if cut <= section.heading.start])
-        for section, tokens in zip(sections(text), costs, strict=True)
-    ]
-
-
-def import_costs(found: list[FileStatus]) -> list[ImportCost]:
-    costs: dict[int, ImportCost] = {}
-    for status in found:
-        if not status.source or not status.source.links:
-            continue
-        # A file that was already loaded elsewhere has no place of its own under this one.
-        loaded = {source.path: source for source in status.loadout.walk() if source.state != "ignored"}
-        loaded |= {p.path: p for p in status.source.parts if isinstance(p, Source) and p.state != "ignored"}
-        for span, target in status.source.links:
-            tokens = with_imports(loaded[target], status.loadout.model) if target in loaded else None
-            costs.setdefault(span.start, ImportCost(span, target, {})).tokens[status.loadout.agent.name] = tokens
-    return [costs[start] for start in sorted(costs)]
 
 
 def by_agent(found: list[FileStatus], text: str) -> str:
@@ -94,16 +54,15 @@ def one_section(found: list[FileStatus], section: Section, text: str) -> str:
 def one_import(project: Project, found: list[FileStatus], cost: ImportCost) -> str:
     rows = []
     for status in (status for status in found if status.source and status.is_used):
-        name, model = status.loadout.agent.name, status.loadout.model
+        agent, model = status.loadout.agent, status.loadout.model
         imported = next((s for s in status.loadout.walk() if s.path == cost.target), None)
-        if (tokens := cost.tokens.get(name)) is None or not imported:
-            reason = imported.reason if imported and name in cost.tokens else "it is sent as plain text"
-            rows.append((name, "", f"not loaded: {reason}"))
+        if (tokens := cost.tokens.get(agent)) is None or not imported:
+            reason = imported.reason if imported and agent in cost.tokens else "it is sent as plain text"
+            rows.append((agent.name, "", f"not loaded: {reason}"))
         else:
-            files = (s for s in imported.walk() if s.path and s.state != "ignored")
-            rows.append(
-                (name, f"{tokens:,}", ", ".join(f"{project.name(s.path)} ({s.size(model):,})" for s in files if s.path))
-            )
+            sent = (source for source in imported.walk() if source.state != "ignored")
+            files = ", ".join(f"{project.name(s.path)} ({s.size(model):,})" for s in sent if s.path)
+            rows.append((agent.name, f"{tokens:,}", files))
     title = f"**{markdown_text(project.name(cost.target))}**, with all that it pulls in\n\n"
     return title + markdown_table(("Agent", "Tokens:", "Files"), rows) + _method(found)
 
@@ -111,7 +70,8 @@ def one_import(project: Project, found: list[FileStatus], cost: ImportCost) -> s
 def whole_file(project: Project, path: Path, found: list[FileStatus]) -> str:
     text, used = project.snapshot.text(path), [status for status in found if status.is_used]
     parts = [f"# {markdown_text(project.name(path))}\n", by_agent(found, text)]
-    names = [f"{status.loadout.agent.name}:" for status in used]
+    agents = [status.loadout.agent for status in used]
+    names = [f"{agent.name}:" for agent in agents]
     if used and (headings := sections(text)):
         lines = Lines(text)
         columns = [
@@ -126,7 +86,7 @@ def whole_file(project: Project, path: Path, found: list[FileStatus]) -> str:
         )
         parts += ["## Sections, heaviest first\n", markdown_table(("Section", "Line:", *names), cells)]
     if imports := import_costs(used):
-        cells = ((project.name(c.target), *_figures(c.tokens.get(name[:-1]) for name in names)) for c in imports)
+        cells = ((project.name(cost.target), *_figures(map(cost.tokens.get, agents))) for cost in imports)
         parts += ["## Imports\n", markdown_table(("File", *names), cells)]
     return "\n".join(parts) + _method(found)
 

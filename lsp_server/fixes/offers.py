@@ -11,7 +11,7 @@ from lsp_server.base.wording import listed
 from lsp_server.checks.problem import Problem
 from lsp_server.checks.repeats import sent_passages
 from lsp_server.checks.run import find_problems
-from lsp_server.file_costs.breakdown import import_costs
+from lsp_server.file_costs.parts import import_costs
 from lsp_server.file_costs.status import FileStatus, file_statuses
 from lsp_server.fixes import sharing
 from lsp_server.fixes.budget_plan import fit
