@@ -10,9 +10,9 @@ from lsp_server.base.wording import listed
 from lsp_server.checks.problem import Problem
 from lsp_server.checks.run import silenced_problems
 from lsp_server.checks.silencing import is_silenced
-from lsp_server.markdown.spans import line_span
+from lsp_server.markdown.spans import Span, line_span
 from lsp_server.project.project import Project
-from lsp_server.project.settings import Settings, settings_file
+from lsp_server.project.settings import Settings, setting_line, settings_file
 
 _REMEDY = "Take that back, or have a reviewer agree to it"
 _COMMENT = re.compile(r"tare-ignore[^\r\n]*")
@@ -22,16 +22,14 @@ def loosenings(base: Project, project: Project, renamed: Mapping[Path, Path]) ->
     """`base` has its own settings. Only those can silence this problem."""
     path = settings_file(project.snapshot, project.root)
     text = project.snapshot.text(path)
-    found = []
-    for key, words in (*_dropped_agents(base, project), *_laxer(base.settings, project.settings)):
-        place = re.search(rf"^\[?(?:tool\.tare\.)?{key}\b", text, re.MULTILINE)
-        found.append(_problem(path, text, place.start() if place else 0, words))
+    changes = (*_dropped_agents(base, project), *_laxer(base.settings, project.settings))
+    found = [_problem(path, setting_line(text, key), words) for key, words in changes]
     found += _new_comments(base, project, {new: old for old, new in renamed.items()})
     return [] if "gate-loosened" in base.settings.ignore else found
 
 
-def _problem(path: Path, text: str, offset: int, words: str) -> Problem:
-    return Problem("gate-loosened", path, line_span(text, offset), (), f"This change {words}. {_REMEDY}.")
+def _problem(path: Path, line: Span, words: str) -> Problem:
+    return Problem("gate-loosened", path, line, (), f"This change {words}. {_REMEDY}.")
 
 
 def _dropped_agents(base: Project, project: Project) -> Iterator[tuple[str, str]]:
@@ -78,5 +76,6 @@ def _new_comments(base: Project, project: Project, old_paths: Mapping[Path, Path
             if comment[0] in earlier:
                 earlier.remove(comment[0])
             else:
-                yield _problem(path, text, comment.start(), f"silences {listed(dict.fromkeys(codes))} with a comment")
+                words = f"silences {listed(dict.fromkeys(codes))} with a comment"
+                yield _problem(path, line_span(text, comment.start()), words)
                 break

@@ -1,6 +1,5 @@
 """Files, memory and budgets that are too large."""
 
-import re
 from collections.abc import Iterator
 
 from lsp_server.agents.agent import Loadout
@@ -12,7 +11,7 @@ from lsp_server.checks.problem import AgentFinding
 from lsp_server.file_costs.costs import heaviest_sections
 from lsp_server.markdown.spans import line_span
 from lsp_server.project.project import Project
-from lsp_server.project.settings import settings_file
+from lsp_server.project.settings import setting_line, settings_file
 from lsp_server.tokens.counting import count_ahead, is_surely_within
 
 
@@ -57,9 +56,7 @@ def over_budget(project: Project) -> Iterator[AgentFinding]:
         loadout = project.shared_loadout(AGENTS[name])
         if (tokens := project.own_tokens(loadout)) > budget:
             path = settings_file(project.snapshot, project.root)
-            text = project.snapshot.text(path)
-            key = re.compile(rf"""\b{re.escape(name)}["']?\s*=""").search(text, max(text.find("budget"), 0))
-            span = line_span(text, key.start() if key else 0)
+            span = setting_line(project.snapshot.text(path), "budget", name)
             cause = f"{tokens:,} tokens on every request, {tokens - budget:,} over the budget of {budget:,}; "
             cause += _largest(project, loadout, project.own_sources(loadout))
             yield AgentFinding(

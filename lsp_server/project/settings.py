@@ -66,6 +66,16 @@ def settings_file(snapshot: Snapshot, root: Path) -> Path:
     return pyproject if "tool.tare" in text or table(read_config(snapshot, pyproject).data, "tool", "tare") else own
 
 
+def setting_line(text: str, key: str, entry: str = "") -> Span:
+    """Of a setting, or of an entry in its table. In pyproject.toml, other tools have keys of the same names."""
+    at = max(text.find("[tool.tare"), 0)
+    if found := re.compile(rf"""^[ \t\[\w."']*?(?<![\w-]){re.escape(key)}(?![\w-])""", re.MULTILINE).search(text, at):
+        at = found.end()
+    if entry and (found := re.compile(rf"""\b{re.escape(entry)}["']?\s*=""").search(text, at)):
+        at = found.start()
+    return line_span(text, at)
+
+
 def read_settings(snapshot: Snapshot, root: Path, editor: Mapping[str, Any]) -> tuple[Settings, tuple[Fault, ...]]:
     """A setting that is wrong is reported and left at its default; the others still count."""
     path = settings_file(snapshot, root)
@@ -81,10 +91,7 @@ def read_settings(snapshot: Snapshot, root: Path, editor: Mapping[str, Any]) -> 
             layer, cause = {}, f"`{key}` can be set only in your own editor settings"
         layers.append(layer)
         if cause:
-            place = re.search(
-                rf"^[\[\w.]*?\b{re.escape(key)}\b", text[max(text.find("tool.tare") - 1, 0) :], re.MULTILINE
-            )
-            faults.append(Fault(path, line_span(text, text.find(place[0]) if place else 0), cause))
+            faults.append(Fault(path, setting_line(text, key), cause))
     for key, value in editor.items():
         if _camel(key) in _FORMS and value not in (None, "", [], {}):
             layer, cause = _checked(key, value)
