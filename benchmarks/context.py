@@ -19,6 +19,7 @@ from typing import Any
 from benchmarks.measuring import seconds
 from lsp_server.conversation.cost import total_cost
 from lsp_server.conversation.parsing import parse_messages
+from lsp_server.sessions.storage import slug
 from lsp_server.tokens.models import find_model
 from tests.support.driver import TARE, Editor, environment
 
@@ -57,7 +58,7 @@ def one_more_message(folder: Path) -> Iterator[tuple[str, float, float]]:
     while tokens < CONVERSATION_TOKENS:
         sent.append(next(coming))
         tokens += total_cost(parse_messages(sent[-1:]).messages, model)
-    path = folder / ".claude/projects" / "".join(c if c.isalnum() else "-" for c in str(folder)) / "long.jsonl"
+    path = folder / ".claude/projects" / slug(folder) / "long.jsonl"
     path.parent.mkdir(parents=True)
     path.with_stem("short").write_text(record(0, sent[0]).replace("long", "short"))
     for name in ("sessionId", "messages"):

@@ -14,7 +14,8 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def milliseconds(time_taken: float) -> str:
-    return f"{time_taken * 1000:,.{int(time_taken < 0.01)}f} ms"
+    decimals = 1 if time_taken < 0.01 else 0
+    return f"{time_taken * 1000:,.{decimals}f} ms"
 
 
 def megabytes(pid: int, field: str) -> int:

@@ -9,7 +9,7 @@ from lsp_server.agents.agent import Loadout
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import Finding, Rename, Repair
 from lsp_server.base.codes import CODES, Severity
-from lsp_server.base.wording import listed, short_number
+from lsp_server.base.wording import listed, tokens_label
 from lsp_server.markdown.sections import sections
 from lsp_server.markdown.spans import Span
 from lsp_server.tokens.counting import count_ahead
@@ -57,11 +57,9 @@ def merge(snapshot: Snapshot, found: Iterable[AgentFinding]) -> list[Problem]:
     places: dict[tuple[str, Path, int], dict[str, AgentFinding]] = {}
     for seen in found:
         path = seen.finding.path
-        place = (
-            seen.finding.code,
-            path if snapshot.kind(path) == "missing" else snapshot.real(path),
-            seen.finding.span.start,
-        )
+        if snapshot.kind(path) != "missing":
+            path = snapshot.real(path)
+        place = seen.finding.code, path, seen.finding.span.start
         places.setdefault(place, {}).setdefault(seen.loadout.agent.id, seen)
     count_ahead(seen.finding.at_stake for by_agent in places.values() for seen in by_agent.values())
     return [_problem(snapshot, path, list(by_agent.values())) for (_, path, _), by_agent in places.items()]
@@ -78,8 +76,9 @@ def _problem(snapshot: Snapshot, path: Path, group: list[AgentFinding]) -> Probl
         sentences.append(f"{headline} {listed(names)}{where}: {cause}")
     counts = [seen.loadout.model.count(seen.finding.at_stake) for seen in group]
     if most := max(counts):
-        stake = "1 token" if most == 1 else f"{short_number(most)} tokens"
-        stake += " on every request" if first.code in _WASTE else " is lost" if most == 1 else " are lost"
+        stake = tokens_label(most) + (" is lost" if most == 1 else " are lost")
+        if first.code in _WASTE:
+            stake = f"{tokens_label(most)} on every request"
         sentences.append(stake + (_lost_sections(snapshot.text(path), first.lost) if first.lost else ""))
     sentences += dict.fromkeys(seen.finding.remedy for seen in group)
     return Problem(

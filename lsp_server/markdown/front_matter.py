@@ -72,8 +72,8 @@ class FrontMatter:
 
     @property
     def broken_keys(self) -> dict[str, Span]:
-        return {key: Span(self.start + a, self.start + b) for key, (a, b) in _keys(self.yaml).items()
-                if _load(self.yaml[a:b]) is None}  # fmt: skip
+        broken = {key for key, (start, end) in _keys(self.yaml).items() if _load(self.yaml[start:end]) is None}
+        return {key: span for key, span in self.keys.items() if key in broken}
 
     def fault(self, dialect: Dialect) -> tuple[str, Span]:
         """Why an agent with this dialect does not see what a person does, and where."""
@@ -207,4 +207,6 @@ def _load(text: str) -> Mapping[str, Any] | None:
         data = yaml.load(text, _loader())
     except (yaml.YAMLError, RecursionError):
         return None
-    return data if isinstance(data, dict) else None if data else {}
+    if not data:
+        return {}
+    return data if isinstance(data, dict) else None

@@ -26,7 +26,8 @@ def passages(text: str) -> list[Passage]:
         if block.depth == 0:
             follows_paragraph = bool(found) and found[-1].block.kind == "Paragraph" and not block.level
             lead_in = found[-1].words if follows_paragraph and (found[-1].leads_in or block.kind == "List") else ""
-        if block.depth == (block.kind == "Item") and block.kind != "List":
+        is_outermost = block.depth == (1 if block.kind == "Item" else 0)
+        if is_outermost and block.kind != "List":
             words = " ".join(text[block.start : block.end].split())
             if block.level and (headings or titles != [block]):
                 headings = {level: heading for level, heading in headings.items() if level < block.level}

@@ -30,8 +30,10 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 def line_span(text: str, offset: int) -> Span:
     """The line that holds `offset`, without its line end."""
-    start = text.rfind("\n", 0, offset) + 1
-    start = text.rfind("\r", start, offset - text.startswith("\n", offset) if offset else 0) + 1 or start
+    if offset and text.startswith("\r\n", offset - 1):
+        offset -= 1
+    after_lf = text.rfind("\n", 0, offset) + 1
+    start = max(after_lf, text.rfind("\r", after_lf, offset) + 1)
     end = _LINE_END.search(text, start)
     return Span(start, end.start() if end else len(text))
 
@@ -58,4 +60,6 @@ class Lines:
         return line, offset - self.starts[line]
 
     def span(self, line: int) -> Span:
-        return line_span(self.text, self.starts[line]) if line < len(self.starts) else Span(*[len(self.text)] * 2)
+        if line >= len(self.starts):
+            return Span(len(self.text), len(self.text))
+        return line_span(self.text, self.starts[line])

@@ -122,6 +122,9 @@ class Project:
 
     def nested_folders(self, agent: Agent) -> list[Path]:
         """The folders below this one that hold an instruction file of `agent`."""
+        # A name from the agent's settings shows in what it loads here.
+        here = (s.path for s in self.started_in(agent, self.folder).sources if s.kind == "instructions" and s.path)
+        configured = tuple(sorted({p.name for p in here if p.parent == self.folder and p.name not in agent.files}))
 
         def find(snapshot: Snapshot) -> list[Path]:
             names = {file.partition("/")[0] for file in agent.files} | set(configured)
@@ -139,9 +142,6 @@ class Project:
             """Any file there would be, and no `!` takes an instruction file back."""
             return self.excludes(folder / "-") and all(map(self.excludes, files_in(folder)))
 
-        # A name from the agent's settings shows in what it loads here.
-        here = (s.path for s in self.started_in(agent, self.folder).sources if s.kind == "instructions" and s.path)
-        configured = tuple(sorted({p.name for p in here if p.parent == self.folder and p.name not in agent.files}))
         found = self.snapshot.derive(("nested", agent.id, self.folder, configured), find) if agent.files else []
         return [folder for folder in found if not is_excluded(folder)]
 
