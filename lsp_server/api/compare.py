@@ -6,7 +6,7 @@ from pathlib import Path
 from lsp_server.base.secrets import masked_text
 from lsp_server.base.wire import Wire
 from lsp_server.base.wording import listed, plural
-from lsp_server.checks.reach import SectionReach, section_reach
+from lsp_server.checks.reach import SectionReach, compared_agents, differing_folders, section_reach
 from lsp_server.fixes.sharing import share_source
 from lsp_server.markdown.spans import Lines
 from lsp_server.project.project import Project
@@ -45,11 +45,10 @@ class Comparison(Wire):
 
 
 def compare(project: Project, _: CompareParams) -> Comparison:
-    agents = tuple(dict.fromkeys([*project.agents, *map(project.agent, project.settings.same_for)]))
+    agents = compared_agents(project)
     found = sorted(section_reach(project, agents), key=lambda each: not each.lacks)
     lines = {path: Lines(project.snapshot.text(path)) for path in {each.path for each in found}}
-    folders = dict.fromkeys(each.path.parent for each in found if each.lacks)
-    edits = (share_source(project, folder, whole=True) for folder in folders)
+    edits = (share_source(project, folder, whole=True) for folder in differing_folders(found))
     return Comparison(
         tuple(agent.id for agent in agents),
         tuple(agent.name for agent in agents),

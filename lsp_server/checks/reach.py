@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,14 @@ def section_reach(project: Project, agents: Sequence[Agent]) -> list[SectionReac
     received = {agent: received_by(project, agent) for agent in agents}
     sent = _sent_files(received)
     return [reach for path in sorted(sent) for reach in _of_a_file(project, sent[path], received)]
+
+
+def compared_agents(project: Project) -> tuple[Agent, ...]:
+    return tuple(dict.fromkeys([*project.agents, *map(project.agent, project.settings.same_for)]))
+
+
+def differing_folders(found: Iterable[SectionReach]) -> list[Path]:
+    return list(dict.fromkeys(each.path.parent for each in found if each.lacks))
 
 
 def file_reach(project: Project, agents: Sequence[Agent], path: Path) -> list[SectionReach]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from lsp_server.agents.sources import Rename, Repair
 from lsp_server.base.wording import listed
 from lsp_server.checks.problem import Problem
-from lsp_server.checks.reach import section_reach
+from lsp_server.checks.reach import compared_agents, differing_folders, section_reach
 from lsp_server.checks.run import find_problems
 from lsp_server.fixes.budget_plan import fit
 from lsp_server.fixes.change import Change, is_editable, is_shared
@@ -21,8 +21,7 @@ def quick_fixes(project: Project, code: str) -> Iterator[Change]:
     """Each applies after the ones before it."""
     problems = [problem for problem in find_problems(project) if problem.code == code]
     if code == "not-shared":  # also without `same-for`, for the differences that `tare compare` shows
-        agents = tuple(dict.fromkeys([*project.agents, *map(project.agent, project.settings.same_for)]))
-        for folder in dict.fromkeys(each.path.parent for each in section_reach(project, agents) if each.lacks):
+        for folder in differing_folders(section_reach(project, compared_agents(project))):
             if change := share_source(project, folder, whole=True):
                 project = change.after
                 yield change
