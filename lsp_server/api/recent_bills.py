@@ -1,6 +1,7 @@
 """What did the last 30 days cost? For an editor, which must never wait for history.
 
-Another process reads it, since a thread that parses would hold up every answer to a keystroke.
+Another process reads it, since a thread that parses would hold up every answer to a keystroke. Only when someone waits
+for a bill that has been read before is it brought up to date here, which is quicker than starting a process.
 """
 
 import contextlib
@@ -48,35 +49,44 @@ class RecentBills:
         reading = self._readings.setdefault((project.folder, agent), _Reading())
         thread, is_due = reading.thread, wait_seconds or time.monotonic() - reading.started > _FRESH_SECONDS
         if thread is None or (is_due and not thread.is_alive()):
-            thread = threading.Thread(target=self._read, args=(reading, project, agent), daemon=True)
+            read = _read_here if wait_seconds and reading.bill else _read_elsewhere
+            thread = threading.Thread(target=self._update, args=(reading, project, agent, read), daemon=True)
             thread.start()
             reading.thread, reading.started = thread, time.monotonic()
         thread.join(wait_seconds)
         return reading.bill
 
-    def _read(self, reading: _Reading, project: Project, agent: Agent) -> None:
+    def _update(self, reading: _Reading, project: Project, agent: Agent, read: Callable[[Path, Agent], "Bill"]) -> None:
         files = session_files(project, agent, related=True)
         made_from = (files, time.time() // 3600)  # the 30 days move on
         if made_from == reading.made_from:
             return
         before = reading.bill
-        reading.bill, reading.made_from = _bill_of(project, agent) if files else None, made_from
+        try:
+            reading.bill = read(project.folder, agent) if files else None
+        except (OSError, ValueError, subprocess.TimeoutExpired, TareError):  # `tare bill` says why
+            reading.bill = None
+        reading.made_from = made_from
         if reading.bill != before:
             with contextlib.suppress(RuntimeError):  # the editor has gone
                 self.on_change()
 
 
-def _bill_of(project: Project, agent: Agent) -> "Bill | None":
+def _read_here(folder: Path, agent: Agent) -> "Bill":
+    from lsp_server.api.bill import BillParams, bill
+    from lsp_server.api.projects import project_at
+
+    return bill(project_at(folder), BillParams(agent=agent.id))
+
+
+def _read_elsewhere(folder: Path, agent: Agent) -> "Bill":
     from lsp_server.bill.report import Bill
 
-    command = [sys.executable, "-m", "lsp_server", "bill", str(project.folder), "--agent", agent.id, "--format", "json"]
-    try:
-        done = subprocess.run(
-            command, cwd=_HOLDS_THE_PACKAGE, stdin=subprocess.DEVNULL, capture_output=True, timeout=_LONGEST_SECONDS
-        )
-        return from_json(Bill, json.loads(done.stdout))
-    except (OSError, ValueError, subprocess.TimeoutExpired, TareError):  # `tare bill` says why
-        return None
+    command = [sys.executable, "-m", "lsp_server", "bill", str(folder), "--agent", agent.id, "--format", "json"]
+    done = subprocess.run(
+        command, cwd=_HOLDS_THE_PACKAGE, stdin=subprocess.DEVNULL, capture_output=True, timeout=_LONGEST_SECONDS
+    )
+    return from_json(Bill, json.loads(done.stdout))
 
 
 RECENT_BILLS = RecentBills()

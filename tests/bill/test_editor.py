@@ -55,6 +55,21 @@ def test_a_files_hover_and_breakdown_give_its_cost_per_month(repo, home):
         assert words in editor.request("tare/breakdown", {"uri": path.as_uri()})["markdown"]
 
 
+def test_the_cost_per_month_follows_a_conversation_that_comes_later(repo, home):
+    def shown_and_billed():
+        (row,) = (row for row in editor.request("tare/bill", {})["rows"] if row["name"] == "file:CLAUDE.md")
+        breakdowns = (editor.request("tare/breakdown", {"uri": (repo / "CLAUDE.md").as_uri()}) for _ in range(10))
+        assert any(f"month:** {dollars(row['cost'])} in" in each["markdown"] for each in breakdowns)
+        return dollars(row["cost"])
+
+    with Editor(repo, home) as editor:
+        before, talk = shown_and_billed(), Talk(repo)
+        for _ in range(20):
+            talk.say().reply(30_000)
+        talk.save(home, "two")
+        assert shown_and_billed() != before
+
+
 def test_the_cards_switches_update_it_and_the_meter_in_place(repo, home):
     settings = repo / ".claude/settings.local.json"
     with ChatEditor(repo, home) as editor:
