@@ -57,6 +57,11 @@ class Client(Editor):
         come_to_rest(self, 0.02)
         return taken
 
+    def at_rest(self, work: Callable[[], object]) -> float:
+        """The seconds that `work` takes once the server has dealt with a keystroke."""
+        self.after_a_keystroke(lambda: None)
+        return seconds(work)
+
     @contextlib.contextmanager
     def viewing(self, name: str) -> Iterator[None]:
         self.views[name] = self.for_the_panel = []

@@ -118,7 +118,7 @@ def _hooks(project: MadeUp) -> Timings:
 
 
 def _requests(client: Client) -> Timings:
-    """Sent right after the keystroke, and timed up to the answer."""
+    """What an editor asks as one types is sent right after the keystroke, and the rest once the server is at rest."""
     path, saved = client.project.path, {"sessionId": str(client.project.saved)}
     top, heading = {"line": 0, "character": 0}, {"line": 2, "character": 3}
     at_heading = {**document(path), "position": heading}
@@ -146,8 +146,12 @@ def _requests(client: Client) -> Timings:
     }
     for name, params in requests.items():
         method, _, where = name.partition(" ")
-        run = partial(client.after_a_keystroke, partial(client.request, method, params))
-        yield f"`{method}` {where}".strip(), statistics.median(run() for _ in range(RUNS))
+        is_while_typing = method.startswith("textDocument/") or method == "tare/overview"
+        timed, ask = (
+            client.after_a_keystroke if is_while_typing else client.at_rest,
+            partial(client.request, method, params),
+        )
+        yield f"`{method}` {where}".strip(), statistics.median(timed(ask) for _ in range(RUNS))
 
     def worked_out(method: str) -> float:
         """The first move on offer. One that the server applies has no edit to resolve, so it is asked for as data."""
@@ -165,13 +169,9 @@ def _chat(client: Client, model: ScriptedEndpoint) -> Timings:
     """In a chat of five turns at usual size, each with a tool call. Sent once the server is at rest."""
     project = client.project
 
-    def once(name: str, work: Callable[[], object]) -> float:
-        client.after_a_keystroke(lambda: None)
-        with client.viewing(name):
-            return seconds(work)
-
     def command(text: str, taking_back: str) -> float:
-        taken = once(f"`{text}`", partial(client.say, text))
+        with client.viewing(f"`{text}`"):
+            taken = client.at_rest(partial(client.say, text))
         if taking_back:
             client.say(taking_back)
         return taken
@@ -187,7 +187,7 @@ def _chat(client: Client, model: ScriptedEndpoint) -> Timings:
         yield f"`{text}`", statistics.median(command(text, taking_back) for _ in range(RUNS))
     for name, params in {"open": {}, "complete": {"text": "/off "}, "preview": {}, "list": {}}.items():
         ask = partial(client.request, f"tare/chat/{name}", {**client.chat, **params})
-        yield f"`tare/chat/{name}`", statistics.median(client.after_a_keystroke(ask) for _ in range(RUNS))
+        yield f"`tare/chat/{name}`", statistics.median(client.at_rest(ask) for _ in range(RUNS))
     with client.viewing("that whole chat"):
         client.for_the_panel.append({"type": "transcript", "transcript": client.request("tare/chat/open", client.chat)})
 
