@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from lsp_server.base.errors import TareError
 from lsp_server.base.folders import data_folder, write_atomically
 
 
@@ -35,7 +36,10 @@ def written_launcher() -> str | None:
 
 
 def write_launcher() -> None:
-    write_atomically(launcher_path(), os.fsencode(launcher_text()), mode=0o700)
+    try:
+        write_atomically(launcher_path(), os.fsencode(launcher_text()), mode=0o700)
+    except OSError as error:
+        raise TareError(f"{launcher_path()} cannot be written: {error.strerror}. Nothing was changed.") from None
 
 
 def _is_in_this_environment(program: str) -> bool:

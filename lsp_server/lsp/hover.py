@@ -1,5 +1,6 @@
 """Hovers, and the breakdown behind a lens."""
 
+import contextlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ from lsprotocol import types
 
 from lsp_server.api.explanations import Breakdown, explanation_at, file_breakdown
 from lsp_server.base.errors import TareError
-from lsp_server.base.folders import cache_folder
+from lsp_server.base.folders import cache_folder, write_atomically
 from lsp_server.base.wire import Wire, from_json
 from lsp_server.lsp.lenses import SHOW_BREAKDOWN
 from lsp_server.lsp.messages import can_show_files, show_file
@@ -30,11 +31,11 @@ def register(server: TareServer) -> None:
         """For an editor with no view of its own: as a file to open, or else as a message."""
         markdown = (await _breakdown(server, arguments[0] if arguments else {})).markdown
         if can_show_files(server):
-            cache_folder().mkdir(parents=True, exist_ok=True)
-            (path := cache_folder() / "breakdown.md").write_text(markdown, "utf-8")
-            show_file(server, path)
-        else:
-            server.window_show_message(types.ShowMessageParams(types.MessageType.Info, markdown))
+            with contextlib.suppress(OSError):  # as on a full disk
+                write_atomically(path := cache_folder() / "breakdown.md", markdown.encode(), durable=False)
+                show_file(server, path)
+                return
+        server.window_show_message(types.ShowMessageParams(types.MessageType.Info, markdown))
 
 
 def hover(document: Document, params: types.HoverParams) -> types.Hover | None:

@@ -1,0 +1,38 @@
+"""The cache folder may be shared, or take no file at all."""
+
+import subprocess
+
+import pytest
+
+from lsp_server.base.folders import cache_folder
+from tests.support.core import prose
+from tests.support.driver import TARE, Editor, environment, tare
+
+
+@pytest.mark.parametrize("method", ["window/showDocument", "window/showMessage"])
+def test_a_breakdown_is_a_file_or_else_a_message(make_repo, home, monkeypatch, method):
+    for name, value in environment(home).items():
+        monkeypatch.setenv(name, value)
+    repo = make_repo({"AGENTS.md": prose(9)})
+    if method == "window/showMessage":
+        cache_folder().parent.mkdir(parents=True, exist_ok=True)
+        cache_folder().write_text("a file, not a folder")
+    with Editor(repo, home, capabilities={"window": {"showDocument": {"support": True}}}) as editor:
+        editor.open(repo / "AGENTS.md")
+        editor._send(
+            id="shown", method="workspace/executeCommand", params=editor.lenses(repo / "AGENTS.md")[0]["command"]
+        )
+        while not (asked := editor.receive().get("method", "")).startswith("window/"):
+            pass
+    assert asked == method
+
+
+def test_commands_that_share_it_at_once_say_what_one_says_alone(make_repo, home, tmp_path):
+    repo = make_repo({f"{number}.md": prose(50 + number) for number in range(4)})
+    names = sorted(path.name for path in repo.glob("*.md"))
+    alone = [tare("count", name, cwd=repo, home=tmp_path / "other").stdout for name in names]
+    for _ in ("empty", "filled"):
+        options = {"cwd": repo, "env": environment(home), "stdout": subprocess.PIPE, "text": True}
+        started = [subprocess.Popen([TARE, "count", name], **options) for name in names]
+        assert [process.communicate()[0] for process in started] == alone
+    assert len(set(alone)) == 4 and not list(home.rglob(".tare-*"))
