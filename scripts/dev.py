@@ -4,6 +4,7 @@ python3 scripts/dev.py demo    run Tare on the example project
 python3 scripts/dev.py test    the tests that need only Python and git; more arguments go to pytest
 python3 scripts/dev.py lint    ruff, mypy, ESLint and tsc
 python3 scripts/dev.py real    the tests that drive editors, llama.cpp, MCP servers and agents (Linux, micromamba)
+python3 scripts/dev.py wine    the tests of `test` on a Windows Python, under Wine (Debian, micromamba)
 python3 scripts/dev.py sweep   compare Tare with five real agents on generated projects (Linux); see sweep --help
 python3 scripts/dev.py build   the wheel, the sdist and the .vsix, in dist/
 """
@@ -27,15 +28,16 @@ def demo() -> None:
     with tempfile.TemporaryDirectory() as scratch:  # with its own home, so that only the example shows
         shop = shutil.copytree(ROOT / "examples/shop", Path(scratch, "shop"))
         run("git", "init", "--quiet", shop)
+        home = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), scratch)
         for words in ([], ["context"], ["fix", "--fit"]):
             print(f"\n$ {' '.join(['tare', *words])}\n", flush=True)
-            run(PYTHON, "-m", "lsp_server", *words, folder=shop, HOME=scratch, USERPROFILE=scratch)
+            run(PYTHON, "-m", "lsp_server", *words, folder=shop, **home)
     print(f"\nNow in a project of your own: {PYTHON.with_name('tare')}")
 
 
 def test(*more: str) -> None:
     install(".[dev]")
-    run(PYTHON, "-m", "pytest", "-q", "-n", "auto", "-m", "not real", *more)
+    run(PYTHON, "-m", "pytest", "-q", "-n", "auto", "-m", "not real", *more, PYTHONUTF8="1")  # as the tests' files are
 
 
 def lint() -> None:
@@ -51,6 +53,11 @@ def real(*more: str) -> None:
     install_extension()
     run(PYTHON, "scripts/install_test_tools.py")
     run(PYTHON, "-m", "pytest", "-q", "-m", "real", *more)
+
+
+def wine(*more: str) -> None:
+    install(".[dev]")
+    run(PYTHON, "-m", "scripts.wine", *more)
 
 
 def sweep(*more: str) -> None:
@@ -72,7 +79,7 @@ def install(target: str) -> None:
     if not PYTHON.exists():
         run(sys.executable, "-m", "venv", VENV)
     if not stamp.exists() or stamp.read_bytes() != wanted:
-        print("Installing into .venv …", flush=True)
+        print("Installing into .venv ...", flush=True)
         run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target)
         stamp.write_bytes(wanted)
 
@@ -92,8 +99,8 @@ def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Tare needs Python 3.11 or newer.")
     name, more = "".join(sys.argv[1:2]), sys.argv[2:]
-    if name in ("test", "real", "sweep"):
-        {"test": test, "real": real, "sweep": sweep}[name](*more)
+    if name in ("test", "real", "wine", "sweep"):
+        {"test": test, "real": real, "wine": wine, "sweep": sweep}[name](*more)
     elif name in ("demo", "lint", "build"):
         {"demo": demo, "lint": lint, "build": build}[name]()
     else:

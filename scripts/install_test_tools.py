@@ -30,13 +30,15 @@ AGENTS = {
 
 def main() -> None:
     installers: dict[str, Callable[[], None]] = {
-        "code-server": partial(install_from_conda, "code-server", "code-server=4.114", program="code-server"),
-        "nvim": partial(install_from_conda, "nvim", "nvim=0.12", program="nvim"),
+        "code-server": partial(
+            install_from_conda, TOOLS / "code-server", "code-server=4.114", program="bin/code-server"
+        ),
+        "nvim": partial(install_from_conda, TOOLS / "nvim", "nvim=0.12", program="bin/nvim"),
         "mcp": install_mcp_servers,
         "agents": install_agents,
         "chromium": partial(install_from_debian, "chromium", "chromium", "fonts-dejavu-core"),
-        "llama": partial(install_from_conda, "llama", "llama.cpp=*=cpu*", program="llama-server"),
-        "model": build_model,
+        "llama": partial(install_from_conda, TOOLS / "llama", "llama.cpp=*=cpu*", program="bin/llama-server"),
+        "model": partial(run, sys.executable, ROOT / "scripts/build_test_model.py"),
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tools", nargs="*", metavar="TOOL", help=", ".join(installers))
@@ -51,23 +53,13 @@ def main() -> None:
         print(f"{name}: ready", flush=True)
 
 
-def install_from_conda(folder: str, package: str, *, program: str) -> None:
-    prefix = TOOLS / folder
-    if (prefix / "bin" / program).exists():
+def install_from_conda(prefix: Path, *words: str, program: str) -> None:
+    if (prefix / program).exists():
         return
-    micromamba = require("micromamba", f"It installs {program} from conda-forge; see mamba.readthedocs.io.")
+    micromamba = require("micromamba", f"It installs {words[0]} from conda-forge; see mamba.readthedocs.io.")
     shutil.rmtree(prefix, ignore_errors=True)  # micromamba refuses what an interrupted run left
     run(
-        micromamba,
-        "create",
-        "--yes",
-        "--quiet",
-        "--prefix",
-        prefix,
-        "--override-channels",
-        "-c",
-        "conda-forge",
-        package,
+        micromamba, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge", *words
     )
 
 
@@ -105,12 +97,6 @@ def install_from_debian(program: str, *packages: str) -> None:
         sys.exit(f"{program} is not on PATH. Install it with: sudo apt-get install {packages[0]}")
     run(apt, "update", "-qq")
     run(apt, "install", "-qq", "--yes", "--no-install-recommends", *packages)
-
-
-def build_model() -> None:
-    script = ROOT / "scripts/build_test_model.py"
-    if script.exists():
-        run(sys.executable, script)
 
 
 def require(program: str, advice: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from lsp_server.chat.store import project_folder
+from tests.support.driver import move_home
 
 RELEASED = Path(__file__).with_name("format-1")
 HEADER = "---\nname: {0}\ndescription: HEADER-{0}\n---\nBody\n"
@@ -29,7 +30,7 @@ def repo(make_repo):
 
 @pytest.fixture
 def chat_file(repo, home, model, monkeypatch):
-    monkeypatch.setenv("HOME", str(home))
+    move_home(monkeypatch, home)
     folder = project_folder(repo)
     places = {"{{root}}": str(repo.parent), "{{project}}": folder.name, "{{host}}": model.url.split("/")[2]}
     for path in filter(Path.is_file, RELEASED.rglob("*")):

@@ -18,7 +18,7 @@ from lsp_server.api.switch import SwitchParams, switch
 from lsp_server.base.errors import TareError
 from lsp_server.workspace.writing import save
 from tests.support.core import project_in, skill
-from tests.support.driver import TARE, environment, lay_out
+from tests.support.driver import TARE, environment, lay_out, move_home
 from tests.support.fixing import facts, guide
 from tests.support.interrupting import before_each_write
 
@@ -44,7 +44,7 @@ every_command = pytest.mark.parametrize("name", COMMANDS)
 
 @pytest.fixture
 def repo(make_repo, home, monkeypatch):
-    monkeypatch.setenv("HOME", str(home))
+    move_home(monkeypatch, home)
     repo = make_repo(FILES)
     shutil.rmtree(repo / ".git/hooks", ignore_errors=True)
     return repo

@@ -12,7 +12,7 @@ from lsp_server.base.errors import TareError
 from lsp_server.fixes.moving import SectionMove
 from lsp_server.markdown.sections import sections
 from tests.support.core import project_in
-from tests.support.driver import tare
+from tests.support.driver import move_home, tare
 from tests.support.fixing import facts, guide, holders, sent, tree
 from tests.support.git import commit, git
 
@@ -163,7 +163,7 @@ def test_a_vague_heading_gets_a_name_and_description_that_a_task_would_match(mak
     ],
 )
 def test_moved_text_is_in_the_next_commit(make_repo, home, monkeypatch, ignoring):
-    monkeypatch.setenv("HOME", str(home))
+    move_home(monkeypatch, home)
     fit(repo := make_repo({"CLAUDE.md": ONE_LARGE, **ignoring}), 400)
     commit(repo)
     assert set(holders(repo, STORAGE)) & set(git(repo, "ls-files").splitlines())

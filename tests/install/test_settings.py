@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from lsp_server.api.install import InstallParams, install
 from lsp_server.api.projects import project_at
 from lsp_server.base.errors import TareError
-from tests.support.driver import Editor, environment, tare, tare_json
+from tests.support.driver import Editor, environment, move_home, tare, tare_json
 from tests.support.installed import SETTINGS, command_of
 
 OWN_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "notify --token hunter2hunter2"}]}
@@ -23,7 +23,7 @@ agents = pytest.mark.parametrize("agent", SETTINGS)
 
 @pytest.fixture(autouse=True)
 def at_home(home, monkeypatch):
-    monkeypatch.setenv("HOME", str(home))
+    move_home(monkeypatch, home)
 
 
 def change(agent, **params):
@@ -67,7 +67,7 @@ def test_a_diff_comes_first_and_twice_is_once(home, agent):
     st.booleans(),
 )
 def test_removal_gives_every_byte_back(tmp_path, monkeypatch, values, indent, line_end, encoding, is_changed_since):
-    monkeypatch.setenv("HOME", tempfile.mkdtemp(dir=tmp_path))
+    move_home(monkeypatch, tempfile.mkdtemp(dir=tmp_path))
     file = Path.home() / SETTINGS["claude"]
     file.parent.mkdir()
     text = json.dumps({"model": "opus", **values}, indent=indent, ensure_ascii=False) + "\n"

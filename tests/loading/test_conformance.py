@@ -5,7 +5,7 @@ import pytest
 
 from lsp_server.agents.registry import AGENTS
 from lsp_server.cli.main import run_command
-from tests.support.driver import expand, lay_out
+from tests.support.driver import expand, lay_out, move_home
 
 SUITES = {
     path.stem: json.loads(path.read_text("utf-8"))
@@ -22,7 +22,8 @@ def test_every_agent_has_cases():
 def test_case(suite, case, tmp_path, monkeypatch, capsys):
     lay_out(tmp_path, case["files"], case.get("symlinks"))
     (tmp_path / case["cwd"]).mkdir(parents=True, exist_ok=True)
-    for name, value in {"HOME": "{{root}}/home", **case.get("env", {})}.items():
+    move_home(monkeypatch, tmp_path / "home")
+    for name, value in case.get("env", {}).items():
         monkeypatch.setenv(name, expand(value, tmp_path))
     model = case.get("model", suite.get("model"))
 

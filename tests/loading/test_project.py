@@ -3,6 +3,7 @@ import pytest
 from lsp_server.agents.registry import AGENTS
 from lsp_server.project.project import open_isolated
 from tests.support.core import project_in, skill
+from tests.support.driver import move_home
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ def test_active_agents(make_repo, files, active):
 
 
 def test_a_project_alone_sees_no_home_and_nothing_above(make_repo, home, monkeypatch):
-    monkeypatch.setenv("HOME", str(home))
+    move_home(monkeypatch, home)
     repo = make_repo({"CLAUDE.md": "a", "~/.claude/CLAUDE.md": "b", "~/.qoder/x": "", "../CLAUDE.md": "c"})
     project = open_isolated(repo)
     assert [agent.id for agent in project.agents] == ["claude"]

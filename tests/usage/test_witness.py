@@ -22,6 +22,7 @@ from lsp_server.sessions.recordings import keep_recording
 from lsp_server.sessions.witness import Part, Witness, with_heading
 from lsp_server.tokens.models import find_model
 from tests.support.core import project_in, prose, skill
+from tests.support.driver import move_home
 from tests.usage.first_requests import (
     CLAUDE_PLUGIN,
     CLAUDE_PLUGIN_FOLDER,
@@ -273,7 +274,7 @@ def test_a_folder_whose_name_is_saved_alike_is_no_witness(make_repo):
 
 def test_an_isolated_project_has_no_witness(make_repo, monkeypatch):
     repo = make_repo({SETTINGS: hooks("sh brief.sh")})
-    monkeypatch.setenv("HOME", str(repo.parent / "home"))
+    move_home(monkeypatch, repo.parent / "home")
     save_claude(repo, hook_ran("sh brief.sh", BRIEF))
     keep_recording("claude", repo, saved_witness(project_in(repo), CLAUDE), find_model(MODEL))
     assert hook_sizes(repo, project=open_isolated(repo)) == [None]

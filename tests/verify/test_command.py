@@ -9,6 +9,7 @@ import pytest
 from lsp_server.base.errors import TareError
 from lsp_server.cli.main import run_command
 from tests.support.core import prose, skill
+from tests.support.driver import move_home
 from tests.support.mcp_server import survivors, wait_until_started
 
 KEY = "sk-ant-api03-0123456789abcdefABCDEF0123456789"
@@ -48,7 +49,7 @@ def programs(tmp_path, home, monkeypatch):
     (folder / "copilot").write_text(AGENT)
     (folder / "copilot").chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.defpath}")
-    monkeypatch.setenv("HOME", str(home))
+    move_home(monkeypatch, home)
     will_send(folder)
     return folder
 

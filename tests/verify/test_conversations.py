@@ -4,6 +4,7 @@ import pytest
 
 from lsp_server.cli.main import run_command
 from tests.support.core import prose, skill
+from tests.support.driver import move_home
 from tests.usage.first_requests import (
     HOUR,
     all_aged,
@@ -19,7 +20,7 @@ from tests.usage.first_requests import (
 
 @pytest.fixture(autouse=True)
 def own_home(home, monkeypatch):
-    monkeypatch.setenv("HOME", str(home))
+    move_home(monkeypatch, home)
 
 
 def verify(repo, capsys, agent="claude"):
