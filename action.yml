@@ -16,9 +16,9 @@ runs:
     - name: Install Tare
       shell: bash
       run: |
-        python3 -m venv "$RUNNER_TEMP/tare"
-        scripts="$RUNNER_TEMP/tare/bin"
-        if [ "$RUNNER_OS" = Windows ]; then scripts="$RUNNER_TEMP/tare/Scripts"; fi
+        python=python3 scripts="$RUNNER_TEMP/tare/bin"
+        if [ "$RUNNER_OS" = Windows ]; then python=python scripts="$RUNNER_TEMP/tare/Scripts"; fi
+        "$python" -I -m venv "$RUNNER_TEMP/tare" # -I: the working folder is the pull request's, and may hold a venv.py
         "$scripts/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
         echo "TARE=$scripts/tare" >> "$GITHUB_ENV"
     - name: Check

@@ -32,7 +32,7 @@ def windows():
     def link_or_skip(target, link, *more, **options):
         with contextlib.suppress(OSError):
             symlink(target, link, *more, **options)
-        if not os.path.islink(link):
+        if not os.path.islink(link) and not str(link).endswith("current"):  # pytest does without its own
             pytest.skip("Wine makes no symbolic links, and Windows only in Developer Mode")
 
     with pytest.MonkeyPatch.context() as patch:

@@ -1,6 +1,5 @@
 """What should an agent be told once it has compacted its own conversation?"""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +20,7 @@ class _CharacterCounter(Model):
         return -(-characters // _CHARACTERS_PER_UNIT)
 
 
-def note_after_compaction(transcript: Path, most_characters: int, *, program: Sequence[str] = ("tare",)) -> str:
+def note_after_compaction(transcript: Path, most_characters: int, *, program: str = "tare") -> str:
     """A hand-over note of the whole saved conversation, but for the agent's summaries: it has the last one already.
 
     `program` is how the agent can start Tare, for the note's `recall` command.

@@ -11,7 +11,7 @@ def note_for(agent: str, transcript: Path, program: str) -> str:
     installation = INSTALLATIONS[agent]
     most = characters = installation.most_output - 1
     while characters:
-        note = note_after_compaction(transcript, characters, program=(program,))
+        note = note_after_compaction(transcript, characters, program=program)
         if (size := installation.output_size(note)) <= most:
             return note
         characters = min(characters, len(note)) * most * 19 // (size * 20)  # a cap in bytes holds fewer of some scripts

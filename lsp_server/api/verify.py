@@ -63,8 +63,9 @@ def verify_by_running(
     """`agrees` is given the program and all that it would run. None if it says no, and then nothing was run."""
     agent = _agent(project, params.agent)
     launcher, expected = LAUNCHERS[agent.id], project.loadout(agent, model=params.model)
-    if os.name == "nt":
-        raise TareError("`tare verify --run` does not work on Windows. It does in WSL.")
+    if os.name == "nt":  # policies in the registry, which Tare does not read, can send the request elsewhere
+        cause = "on Windows Tare cannot make sure that its request goes only to the recorder"
+        raise TareError(f"{agent.name} was not started: {cause}. Use `tare verify` without --run, or WSL.")
     model = expected.profile.model if launcher.needs_model else params.model
     context = AgentContext(project.snapshot, project.folder, model=model)
     program = find_program(launcher.program, context)

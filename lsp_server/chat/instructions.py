@@ -35,7 +35,7 @@ _SENT_CATEGORIES = (CategoryId.MEMORY_FILES, *_HEADINGS)
 
 
 def base_prompt(folder: Path, *, planning: bool, remembering: bool) -> str:
-    system = {"win32": "Windows", "darwin": "macOS"}.get(sys.platform, sys.platform)
+    system = {"win32": "Windows, where commands run in cmd.exe", "darwin": "macOS"}.get(sys.platform, sys.platform)
     text = _ROLE.format(folder=folder, system=system)
     if planning:
         text += _PLANNING

@@ -1,7 +1,6 @@
 """A saved conversation, ready to be compacted."""
 
 import shlex
-from collections.abc import Sequence
 
 from lsp_server.compaction.compact import texts_of, within_limit
 from lsp_server.conversation.messages import Conversation, Message
@@ -25,9 +24,9 @@ def masked_conversation(saved: Session) -> tuple[Conversation, tuple[Message, ..
     return Conversation(live, shape_of(live)), masked[: len(whole)] or live
 
 
-def recall_command(saved: Session, program: Sequence[str] = ("tare",)) -> str:
+def recall_command(saved: Session, program: str = "tare") -> str:
     """It names the file, since an id is found only from the folder that the conversation began in."""
-    return shlex.join([*program, "recall", "WORDS", "--session", str(saved.path)])
+    return f"{program} recall WORDS --session {shlex.quote(saved.path.as_posix())}"
 
 
 def _newest(saved: Session, room: int) -> tuple[Message, ...]:

@@ -1,7 +1,7 @@
 """The change that puts Tare inside an agent, or takes it out. What the user wrote is never replaced or removed."""
 
+import os
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 from lsp_server.agents.agent import Agent
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.installing.installation import Installation
-from lsp_server.fixes.install_launcher import launcher_path
+from lsp_server.fixes.install_launcher import WINDOWS_WORD, launcher_word
 from lsp_server.fixes.install_skill import is_tares_skill, skill_text
 from lsp_server.fixes.settings_change import SettingsChange
 from lsp_server.project.project import Project
@@ -20,8 +20,11 @@ from lsp_server.workspace.writing import is_leftover
 
 _SECONDS = 30  # that an agent waits for a hook
 # The shell's part: even a Tare that is gone or broken prints no error and blocks nothing.
-_QUIETLY = "2>/dev/null || true"
-_COMMAND = re.compile(rf"(?:[^\s']*/bin/tare|'(?:[^']|'\"'\"')*/bin/tare') hook \w+ \w+ {re.escape(_QUIETLY)}")
+_QUIETLY = " 2>/dev/null || true"
+_COMMAND = re.compile(
+    rf"(?:[^\s']*/bin/tare|'(?:[^']|'\"'\"')*/bin/tare') hook \w+ \w+{re.escape(_QUIETLY)}"
+    rf"|{WINDOWS_WORD}/bin/tare\.cmd hook \w+ \w+"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +56,8 @@ class Place:
         return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else path.as_posix()
 
     def command(self, job: str) -> str:
-        return f"{_program()} hook {job} {self.agent.id} {_QUIETLY}"
+        command = f"{launcher_word()} hook {job} {self.agent.id}"
+        return command if os.name == "nt" else command + _QUIETLY
 
 
 def plan_install(place: Place) -> tuple[SettingsChange, list[str]]:
@@ -65,7 +69,7 @@ def plan_install(place: Place) -> tuple[SettingsChange, list[str]]:
         if values.get(key) is None or _is_tares(values[key]):
             wanted.append(SettingEdit(place.settings, "set", (key,), _handler(place, "status")))
         else:
-            way = f"pipe its input to `{_program()} hook status {place.agent.id}`"
+            way = f"pipe its input to `{launcher_word()} hook status {place.agent.id}`"
             notes.append(f"Your own status line stays. To show Tare's in it, {way}.")
     commands = {command for edit in wanted for command in _commands(edit.value)}
     for edit in reversed(list(_installed(place))):
@@ -81,7 +85,7 @@ def plan_install(place: Place) -> tuple[SettingsChange, list[str]]:
     if own := _users_skill(place):
         notes.append(f"{place.name(own)} is your own, so it stays, and Tare adds no skill.")
     else:
-        change = _with_skill(change, place, skill_text(_program(), place.agent.id))
+        change = _with_skill(change, place, skill_text(launcher_word(), place.agent.id))
     return change, [*notes, *place.installation.notes(place.start)]
 
 
@@ -158,7 +162,3 @@ def _commands(value: Any) -> Iterator[str]:
         value = list(value.values())
     for item in value if isinstance(value, list) else ():
         yield from _commands(item)
-
-
-def _program() -> str:
-    return shlex.quote(launcher_path().as_posix())

@@ -16,15 +16,14 @@ _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update) File: (.+)\n(?:\*\*\* Move to:
 
 
 def after_edit(agent: str, event: "Any", program: str) -> str:
-    losses = losses_of_command(agent, event) if event.get("tool_name") == "Bash" else _losses_of_tool(agent, event)
+    is_command = event.get("tool_name") in ("Bash", "PowerShell")
+    losses = losses_of_command(agent, event) if is_command else _losses_of_tool(agent, event)
     if not losses:
         return ""
-    import shlex
-
     lines = ["Tare: since this edit,", *losses[:_MOST_TOLD]]
     if len(losses) > _MOST_TOLD:
         lines.append(f"There are {len(losses) - _MOST_TOLD} more.")
-    lines.append(f"`{shlex.quote(program)} fix --fit` prints a way out. Mend it or tell the user.")
+    lines.append(f"`{program} fix --fit` prints a way out. Mend it or tell the user.")
     return json.dumps({"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": "\n".join(lines)}})
 
 

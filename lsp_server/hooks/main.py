@@ -21,7 +21,6 @@ def run_hook(words: list[str]) -> int:
 
 def answer(job: str, agent: str, given: bytes) -> str:
     event = json.loads(given)
-    program = os.environ.get("TARE_PROGRAM", "tare")  # the launcher names itself
     if job == "status":
         from lsp_server.hooks.status_line import status_line
 
@@ -34,13 +33,21 @@ def answer(job: str, agent: str, given: bytes) -> str:
 
         from lsp_server.api.hook_note import note_for
 
-        return note_for(agent, Path(event["transcript_path"]), program).rstrip()
+        return note_for(agent, Path(event["transcript_path"]), _program()).rstrip()
     if job == "edited":
         from lsp_server.hooks.edits import after_edit
 
-        return after_edit(agent, event, program)
+        return after_edit(agent, event, _program())
     if job == "running":
         from lsp_server.hooks.shell_edits import before_command
 
         before_command(agent, event)
     return ""
+
+
+def _program() -> str:
+    """The shell's word for starting Tare. The launcher names itself: on Windows by that word, elsewhere by its path."""
+    import shlex
+
+    named = os.environ.get("TARE_PROGRAM", "tare")
+    return named if os.name == "nt" else shlex.quote(named)

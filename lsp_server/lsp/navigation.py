@@ -16,14 +16,14 @@ def register(server: TareServer) -> None:
 
 def document_links(document: Document, _: types.DocumentLinkParams) -> list[types.DocumentLink]:
     links = import_links(document.project, document.path)
-    return [types.DocumentLink(document.positions.range(span), target.as_uri()) for span, target in links]
+    return [types.DocumentLink(document.positions.range(span), document.view.uris(target)[0]) for span, target in links]
 
 
 def definition(document: Document, params: types.DefinitionParams) -> types.Location | None:
     offset = document.positions.offset(params.position)
     for span, target in import_links(document.project, document.path):
         if span.start <= offset <= span.end:
-            return types.Location(target.as_uri(), _TOP)
+            return types.Location(document.view.uris(target)[0], _TOP)
     return None
 
 

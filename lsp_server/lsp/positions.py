@@ -10,6 +10,7 @@ from pygls import uris
 from lsp_server.markdown.spans import Lines, Span
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_DRIVE = re.compile("file:///([a-z])(:|%3a)", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -40,6 +41,15 @@ def path_of(uri: str) -> Path | None:
     """None for what is not a file, such as an unnamed buffer."""
     name = uris.to_fs_path(uri) if uri.startswith("file:") else None
     return Path(name) if name else None
+
+
+def uri_of(path: Path, *, like: str) -> str:
+    """A Windows drive is spelled as in `like`, a URI from the editor: `c%3A` by VS Code, `C:` by Neovim."""
+    uri = path.as_uri()
+    if path.drive and (ours := _DRIVE.match(uri)) and (theirs := _DRIVE.match(like)):
+        letter = ours[1].lower() if theirs[1].islower() else ours[1].upper()
+        return f"file:///{letter}{theirs[2]}{uri[ours.end() :]}"
+    return uri
 
 
 def buffer_text(text: str) -> str:

@@ -32,7 +32,8 @@ async def keep_published(server: TareServer) -> None:
                 with server.right_of_way.heeded():
                     analysing = asyncio.create_task(asyncio.to_thread(analyse, view))
                 found, faults = await _showing_progress(server, analysing)
-                for uri in published.keys() | found.keys():
+                # What has gone is cleared first: the editor may take its URI and a new one for the same file.
+                for uri in (*published.keys() - found.keys(), *found):
                     if published.get(uri) != found.get(uri):
                         params = types.PublishDiagnosticsParams(uri, found.get(uri, []))
                         server.text_document_publish_diagnostics(params)

@@ -17,7 +17,7 @@ from lsp_server.base.cancelling import abandonable
 from lsp_server.base.errors import TareError
 from lsp_server.base.giving_way import RightOfWay
 from lsp_server.base.wire import to_json
-from lsp_server.lsp.positions import Positions, path_of
+from lsp_server.lsp.positions import Positions, path_of, uri_of
 from lsp_server.lsp.transport import Protocol
 from lsp_server.project.project import Project
 
@@ -61,6 +61,7 @@ class View:
     files: EditorFiles
     tabs: dict[str, Buffer]  # by URI, the one last edited at the end
     folders: list[Path]
+    sample_uri: str  # shows how the editor spells one
     settings: dict[str, Any]
     encoding: str
     capabilities: types.ClientCapabilities
@@ -93,8 +94,8 @@ class View:
             return opened
         for folder in self.folders:
             if path.is_relative_to(base := self.files.real(folder)):
-                return [(folder / path.relative_to(base)).as_uri()]
-        return [path.as_uri()]
+                return [uri_of(folder / path.relative_to(base), like=self.sample_uri)]
+        return [uri_of(path, like=self.sample_uri)]
 
 
 class TareServer(LanguageServer):
@@ -111,12 +112,13 @@ class TareServer(LanguageServer):
         self.on_refresh: list[Callable[[], None]] = []
 
     def view(self) -> View:
-        uris = list(self.workspace.folders)
+        uris = [folder.uri for folder in self.workspace.folders.values()]  # the keys have lost their escapes
         if not uris and self.workspace.root_uri and not self.folders_have_changed:
             uris = [self.workspace.root_uri]
         folders = [path for uri in uris if (path := path_of(uri))]
         encoding = types.PositionEncodingKind(self.workspace.position_encoding or "utf-16").value
-        return View(self.files, self.buffers, folders, self.editor_settings, encoding, self.client_capabilities)
+        sample = next(iter(uris or self.buffers), "")
+        return View(self.files, self.buffers, folders, sample, self.editor_settings, encoding, self.client_capabilities)
 
     async def on_view(self, compute: Callable[[View], T], *, quick: bool = False) -> T:
         """In a thread, and ahead of the diagnostics. With `quick`, a large tree is not gone over first."""

@@ -1,7 +1,7 @@
 """Runs a stdio server so that nothing of it outlives its use. Started as a script, as leader of a process group.
 
 The SDK ends that group only when a server refuses to exit. This also ends it when the server exits and leaves
-children behind, and when Tare itself is killed. On Windows the SDK's job object does both.
+children behind, and when Tare itself is killed. On Windows the SDK's job object does the ending.
 """
 
 import os
@@ -47,6 +47,8 @@ def _end(cause: str) -> None:
     try:
         print(f"\n\0{cause}", file=sys.stderr, flush=True)  # NUL sets it apart from the server's own lines
     finally:
+        if sys.platform == "win32":
+            os._exit(1)
         os.killpg(os.getpid(), signal.SIGKILL)
 
 

@@ -17,11 +17,14 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from lsp_server.base.errors import TareError
+from lsp_server.base.processes import programs_named
 from lsp_server.mcp_tools.launch import Launch
 
 # Beside the SDK's own short list, what package runners need. A key reaches a server only if its entry names it.
 _INHERITED = re.compile(
-    r"PATH|HOME|LANG|LC_\w+|TMPDIR|XDG_\w+|DISPLAY|DOCKER_HOST|\w+_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS", re.I
+    r"PATH|HOME|LANG|LC_\w+|TMPDIR|XDG_\w+|DISPLAY|DOCKER_HOST|\w+_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS"
+    r"|COMSPEC|TMP|WINDIR|PROGRAMDATA|PROGRAMFILES.*",
+    re.I,
 )
 
 
@@ -40,13 +43,18 @@ async def _command(launch: Launch, env: Mapping[str, str], clues: Clues) -> Asyn
     folder = launch.folder / os.path.expanduser(launch.cwd)
     if not folder.is_dir():
         raise TareError(f"has no working folder: {folder} does not exist")
-    words = [os.path.expanduser(launch.command[0]), *launch.command[1:]]
-    if os.name == "posix":
-        words = [sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py")), *words]
     inherited = {name: value for name, value in env.items() if _INHERITED.fullmatch(name)}
-    parameters = StdioServerParameters(
-        command=words[0], args=words[1:], env={**inherited, **launch.variables, **launch.env}, cwd=folder
-    )
+    variables = {**inherited, **launch.variables, **launch.env}
+    program = os.path.expanduser(launch.command[0])
+    if sys.platform == "win32":
+        # Names have no letter case there. Windows finds no `npx.cmd` as `npx`, and would prefer a project's `node`.
+        variables = {name.upper(): value for name, value in variables.items()}
+        variables["NoDefaultCurrentDirectoryInExePath"] = "1"
+        program = next(
+            programs_named(str(folder / program) if os.path.dirname(program) else program, variables), program
+        )
+    words = ["-I", "-S", str(Path(__file__).with_name("supervisor.py")), program, *launch.command[1:]]
+    parameters = StdioServerParameters(command=sys.executable, args=words, env=variables, cwd=folder)
 
     def keep_errors() -> None:
         with open(reading, "rb", buffering=0) as pipe:

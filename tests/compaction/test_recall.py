@@ -61,7 +61,7 @@ def test_compact_takes_exactly_one_conversation(home, arguments):
 
 @pytest.mark.parametrize("limit", [1500, 9999])
 def test_the_note_for_a_hook_is_within_its_characters_and_does_not_repeat_the_summary(chat, limit):
-    note = note_after_compaction(chat.path, limit, program=["/opt/my tools/tare"])
+    note = note_after_compaction(chat.path, limit, program="'/opt/my tools/tare'")
     assert limit * 0.8 < len(note.encode("utf-16-le")) / 2 <= limit
     assert FIRST in note and KEY not in note and "Some storage work" not in note
     assert "`'/opt/my tools/tare' recall " in note

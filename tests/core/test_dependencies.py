@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-DISTRIBUTIONS = packages_distributions()
+DISTRIBUTIONS = packages_distributions() | {name: ["pywin32"] for name in ("win32api", "win32con", "win32job")}
 OPTIONAL = ROOT / "lsp_server/tokens/hugging_face.py"  # alone may use the `tokenizers` extra
 
 
@@ -34,7 +34,8 @@ def imports():
 
 
 def test_the_dependencies_are_what_is_imported():
-    assert {name for path, name, _ in imports() if not (path == OPTIONAL and name in EXTRA)} == set(REQUIRED)
+    imported = {name for path, name, _ in imports() if not (path == OPTIONAL and name in EXTRA)}
+    assert imported == set(REQUIRED) - {"cryptography"}  # which is named only to hold it back
 
 
 def test_a_private_name_is_imported_only_from_a_pinned_library():

@@ -23,7 +23,8 @@ def command_of(agent, event, home):
 def run_hook(agent, event, given, *, home, cwd, **env):
     """What it prints. It must succeed, and print no error."""
     done = subprocess.run(
-        ["/bin/sh", "-c", command_of(agent, event, home)],
+        command_of(agent, event, home),
+        shell=True,
         input=given if isinstance(given, bytes) else json.dumps({"cwd": str(cwd), **given}).encode(),
         cwd=cwd,
         env=environment(home, **env),

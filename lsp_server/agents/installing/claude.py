@@ -1,11 +1,14 @@
 """Where Tare fits inside Claude Code."""
 
+import os
 from collections.abc import Iterator
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.claude.settings import config_folder, read_settings
 from lsp_server.agents.installing.installation import HookPlace, Installation
 from lsp_server.agents.mechanisms.caps import unit_count
+
+_SHELLS = "Bash|PowerShell" if os.name == "nt" else "Bash"
 
 
 def _notes(start: AgentContext) -> Iterator[str]:
@@ -21,8 +24,8 @@ INSTALLATION = Installation(
     "settings.json",
     (
         HookPlace("SessionStart", "compact", "compacted"),
-        HookPlace("PreToolUse", "Bash", "running"),
-        HookPlace("PostToolUse", "Edit|Write|Bash", "edited"),
+        HookPlace("PreToolUse", _SHELLS, "running"),
+        HookPlace("PostToolUse", f"Edit|Write|{_SHELLS}", "edited"),
     ),
     status_line_key="statusLine",
     most_output=10_000,

@@ -2,7 +2,7 @@
 
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { accessSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { homedir } from "node:os";
 import * as path from "node:path";
@@ -16,7 +16,7 @@ export interface Program {
 }
 
 const WINDOWS = process.platform === "win32";
-const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
+const PYTHONS = ["python3", "python", "py", "python3.15", "python3.14", "python3.13", "python3.12", "python3.11"];
 const UNUSED_FOR_MS = 30 * 24 * 3600 * 1000;
 
 export async function findServer(context: ExtensionContext, log: LogOutputChannel): Promise<Program> {
@@ -33,7 +33,7 @@ export async function findServer(context: ExtensionContext, log: LogOutputChanne
 function configuredProgram(setting: string): string | undefined {
   const name = userText(setting).replace(/^~(?=[\\/])/, homedir());
   if (!name) return undefined;
-  const found = path.isAbsolute(name) ? [name].find(existsSync) : onPath(name)[0];
+  const found = path.isAbsolute(name) ? [name].find(exists) : onPath(name)[0];
   if (!found)
     throw new Error(
       `The setting tare.${setting} names ${name}, which is neither a full path to a program nor on PATH.`,
@@ -49,8 +49,18 @@ function onPath(name: string): string[] {
   return (process.env.PATH ?? "")
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder) && !shut.some((project) => isInside(folder, project)))
-    .map((folder) => path.join(folder, WINDOWS ? `${name}.exe` : name))
-    .filter((program) => existsSync(program));
+    .map((folder) => path.join(folder, WINDOWS ? name.replace(/(\.exe)?$/i, ".exe") : name))
+    .filter(exists);
+}
+
+/** `existsSync` follows links, and so misses the aliases by which Python from the Microsoft Store is on PATH. */
+function exists(program: string): boolean {
+  try {
+    accessSync(program);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function isInside(inner: string, outer: string): boolean {
@@ -122,11 +132,14 @@ async function install(wheel: string, folder: string, log: LogOutputChannel): Pr
 
 async function findPython(): Promise<string> {
   const configured = configuredProgram("python");
-  const args = ["-I", "-c", "import sys; print(sys.version_info >= (3, 11))"];
+  // tiktoken has no wheel for Windows on ARM, where the x64 build of Python runs too.
+  const fits = "sys.version_info >= (3, 11) and sysconfig.get_platform() != 'win-arm64'";
+  const args = ["-I", "-c", `import sys, sysconfig; print(${fits})`];
   for (const command of configured ? [configured] : PYTHONS.flatMap(onPath)) {
     if ((await output({ command, args })).startsWith("True")) return command;
   }
-  throw new Error("Tare needs Python 3.11 or newer. Install it, or name it in the setting tare.python.");
+  const build = WINDOWS && process.arch === "arm64" ? ", in its x64 build" : "";
+  throw new Error(`Tare needs Python 3.11 or newer${build}. Install it, or name it in the setting tare.python.`);
 }
 
 async function removeUnused(storage: string): Promise<void> {
