@@ -112,7 +112,8 @@ def key_offset(text: str, keys: tuple[str, ...]) -> int:
     """Of the last of nested keys, in JSON, TOML or YAML."""
     at = 0
     for key in keys:
-        if found := re.compile(rf"""(?<![\w-]){re.escape(key)}["']?\s*[:=.\]]""").search(text, at):
+        name = re.escape(key)  # a pattern that starts with it is found far sooner than one that looks behind first
+        if found := re.compile(rf"""{name}(?<![\w-]{name})["']?\s*[:=.\]]""").search(text, at):
             at = found.start()
     return at
 

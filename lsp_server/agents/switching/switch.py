@@ -1,5 +1,6 @@
 """The part of an agent's declaration that says which settings switch something off."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,9 +67,9 @@ def disabled_in_entry(_: AgentContext, item: Item) -> Iterator[Switch]:
 
 def plugin_items(names: dict[str, str], on: Iterable[str]) -> Iterator[Item]:
     """`names` by key, and the keys of those that are on. Two with one name go by their keys."""
-    enabled, taken = set(on), list(names.values())
+    enabled, taken = set(on), Counter(names.values())
     for key, name in names.items():
-        item = ItemId("plugin", name if taken.count(name) == 1 else key)
+        item = ItemId("plugin", name if taken[name] == 1 else key)
         yield Item(item, key in enabled, "plugin", plugin=name, key=key)
 
 
