@@ -1,6 +1,7 @@
 """Where Tare keeps its own files, and how it writes any file."""
 
 import os
+import time
 from pathlib import Path
 
 
@@ -34,8 +35,20 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o600, durable: boo
                 file.flush()
                 os.fsync(handle)
         os.chmod(name, mode)
-        os.replace(name, path)
+        replace_file(name, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None  # a failed write names no file
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def replace_file(draft: str | Path, path: Path) -> None:
+    """Windows refuses while another program has the file open, as a virus scanner or an agent does for a moment."""
+    deadline = time.monotonic() + 2
+    while True:
+        try:
+            return os.replace(draft, path)
+        except PermissionError:
+            if os.name != "nt" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)

@@ -11,6 +11,7 @@ from typing import Any
 from lsp_server.base.wording import printable
 
 _ANSI = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_STANDARD_OUTPUT, _WRAPS_AND_OBEYS_CODES = -11, 7
 
 
 def print_json(data: Any) -> None:
@@ -29,9 +30,19 @@ def warn(notices: Iterable[str]) -> None:
 
 def painted(words: str, style: str) -> str:
     """In that style on a terminal, and otherwise as it is."""
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR"):
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or not _terminal_has_colours():
         return words
     return f"\x1b[{_ANSI[style]}m{words}\x1b[0m"
+
+
+def _terminal_has_colours() -> bool:
+    """A Windows console prints the codes as they are until it is asked to obey them."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel = ctypes.windll.kernel32
+        return bool(kernel.SetConsoleMode(kernel.GetStdHandle(_STANDARD_OUTPUT), _WRAPS_AND_OBEYS_CODES))
+    return True
 
 
 def one_line(words: str) -> str:

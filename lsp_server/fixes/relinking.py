@@ -25,6 +25,8 @@ _LABEL = re.compile(r"\[([^\[\]]+)\]")
 
 def relative_name(target: Path, beside: Path) -> str:
     """`target` as the file `beside` names it."""
+    if target.anchor != beside.anchor:  # on another drive
+        return target.as_posix()
     return Path(os.path.relpath(target, beside.parent)).as_posix()
 
 

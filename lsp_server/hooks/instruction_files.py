@@ -11,6 +11,7 @@ _NAME = re.compile(
 )
 _IMPORTERS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s#])+)")
+_SHARE = re.compile(r"[/\\]{2}")
 _MOST_FILES, _MOST_CHARACTERS = 200, 1_000_000
 
 
@@ -30,7 +31,8 @@ def may_hold_instructions(path: str, folder: str) -> bool:
         seen.add(real)
         for written in set(_IMPORT.findall(read_text(real))):
             name = os.path.expanduser(written.replace("\\ ", " "))
-            waiting += {os.path.join(os.path.dirname(each), name) for each in (file, real)}
+            if not _SHARE.match(written):  # to look there, Windows would sign in to a host that the project chose
+                waiting += {os.path.join(os.path.dirname(each), name) for each in (file, real)}
     return False
 
 

@@ -16,7 +16,8 @@ LONGEST_MESSAGE = 32 * 2**20  # bytes; the SDK would buffer an endless line
 
 
 def supervise(command: list[str]) -> None:
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    if sys.platform != "win32":
+        threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     try:
         server = subprocess.Popen(command, stdout=subprocess.PIPE)
         relay = threading.Thread(target=_relay, args=(server.stdout,), daemon=True)

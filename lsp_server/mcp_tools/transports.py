@@ -50,9 +50,8 @@ async def _command(launch: Launch, env: Mapping[str, str], clues: Clues) -> Asyn
         # Names have no letter case there. Windows finds no `npx.cmd` as `npx`, and would prefer a project's `node`.
         variables = {name.upper(): value for name, value in variables.items()}
         variables["NoDefaultCurrentDirectoryInExePath"] = "1"
-        program = next(
-            programs_named(str(folder / program) if os.path.dirname(program) else program, variables), program
-        )
+        name = str(folder / program) if os.path.dirname(program) else program
+        program = next(programs_named(name, variables), program)
     words = ["-I", "-S", str(Path(__file__).with_name("supervisor.py")), program, *launch.command[1:]]
     parameters = StdioServerParameters(command=sys.executable, args=words, env=variables, cwd=folder)
 

@@ -67,7 +67,9 @@ def _with_real_name(part: Part, loadout: Loadout) -> Part:
     if os.path.isabs(part.name):
         return replace(part, name=os.path.realpath(part.name))
     # A path from some folder of the project, as in a table of rules. A bare name says nothing.
-    is_meant = (s for s in sent_files(loadout) if "/" in part.name and str(s.path).endswith(f"/{part.name}"))
+    is_meant = (
+        s for s in sent_files(loadout) if "/" in part.name and s.path and s.path.as_posix().endswith(f"/{part.name}")
+    )
     return replace(part, name=next((str(source.real) for source in is_meant), ""))
 
 

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import tempfile
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.launching.launcher import Launcher, Trial
 from lsp_server.base.errors import TareError
+from lsp_server.base.processes import end_with_its_children, programs_named
 from lsp_server.base.secrets import masked_text
 from lsp_server.verify.recorder import Recorder, RequestBody
 
@@ -28,9 +28,8 @@ class NoRequest(TareError):
 
 def find_program(name: str, context: AgentContext) -> Path | None:
     """On PATH, but not in the project, which could then choose what runs."""
-    for folder in os.get_exec_path(context.env):
-        program = shutil.which(name, path=folder)
-        if program and not _is_the_projects(folder, context) and not _is_the_projects(program, context):
+    for program in programs_named(name, context.env):
+        if not _is_the_projects(os.path.dirname(program), context) and not _is_the_projects(program, context):
             return Path(program)
     return None
 
@@ -59,8 +58,7 @@ def run_agent(
                     if time.monotonic() > deadline:
                         raise NoRequest(f"it sent no request within {SECONDS} seconds")
             finally:
-                with contextlib.suppress(ProcessLookupError, PermissionError):  # the second is how macOS says the first
-                    os.killpg(agent.pid, signal.SIGKILL)
+                end_with_its_children(agent.pid)
         if not recorder.turns:
             output.seek(0)
             said = masked_text(_COLOURS.sub("", output.read().decode(errors="replace")))

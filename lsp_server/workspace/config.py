@@ -1,6 +1,7 @@
 """Settings files in JSON (comments allowed) or TOML."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -59,6 +60,12 @@ def number(data: Any, *keys: str) -> float | None:
     if isinstance(value, str) and value.isdecimal():
         value = float(value)
     return value if type(value) in (int, float) and 0 <= value < 1e15 else None
+
+
+def of_folder(entries: Mapping[str, Any], folder: Path) -> Any:
+    """Its entry in a table by folder. Windows knows no letter case, and agents there write the keys in lower case."""
+    wanted = os.path.normcase(folder)
+    return next((value for key, value in entries.items() if os.path.normcase(key) == wanted), None)
 
 
 def merged(layers: Iterable[Mapping[str, Any]], *, join_lists: bool = True) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import sys
 import time
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
@@ -10,6 +11,7 @@ from typing import Literal, NamedTuple, Protocol
 from lsp_server.base import limits
 from lsp_server.base.cancelling import stop_if_abandoned
 from lsp_server.workspace.ignoring import Ignores, ignore_file, is_ignored
+from lsp_server.workspace.spellings import as_stored
 
 FileKind = Literal["file", "folder", "special", "loop", "denied", "missing"]
 
@@ -74,7 +76,10 @@ class Disk:
         return os.listdir(folder)
 
     def real(self, path: Path) -> Path:
-        return path if "\0" in str(path) else Path(os.path.realpath(path))
+        if "\0" in str(path):
+            return path
+        real = Path(os.path.realpath(path))
+        return as_stored(real) if sys.platform == "darwin" else real
 
     def read(self, path: Path, most_bytes: int) -> bytes:
         with open(path, "rb") as file:

@@ -16,6 +16,7 @@ from lsp_server.workspace.disk import Disk, FileKind, FileSystem, Tree, TreeKey
 from lsp_server.workspace.ignoring import IgnoreFile, Ignores, ignore_file, is_ignored
 from lsp_server.workspace.observations import Observations
 from lsp_server.workspace.overlay import pruned, with_files
+from lsp_server.workspace.spellings import is_on_another_host
 from lsp_server.workspace.texts import File, unreadable, with_text
 
 __all__ = ["File", "Snapshot"]
@@ -132,7 +133,11 @@ class Snapshot:
 
     def locate(self, written: str, base: Path) -> Path:
         """A path as someone wrote it: from the home folder after `~/`, else from `base`."""
-        return self.home / written[2:] if written.startswith("~/") else base / written
+        path = self.home / written[2:] if written.startswith(("~/", f"~{os.sep}")) else base / written
+        # To look at `//host/share`, Windows signs in to that host. No text may choose one, so this leads nowhere.
+        if is_on_another_host(path, base, self.home):
+            return base.joinpath(path.drive.strip("\\"), *path.parts[1:])
+        return path
 
     def real(self, path: Path) -> Path:
         return self.observed.real(path)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from lsp_server.base import limits
 from lsp_server.base.errors import TareError
+from lsp_server.base.folders import replace_file
 from lsp_server.base.locking import sole_writer
 from lsp_server.workspace.saving_order import in_safe_order
 from lsp_server.workspace.snapshot import Snapshot
@@ -103,7 +104,7 @@ def _put_in_place(draft: Path, path: Path, undo: ExitStack) -> None:
     else:
         shutil.copystat(path, draft)
         os.utime(draft)
-        draft.replace(path)
+        replace_file(draft, path)
         undo.callback(_restore, path, before)
 
 

@@ -2,8 +2,8 @@
 
 import json
 import os
-import resource
 import subprocess
+import sys
 
 import pytest
 
@@ -19,6 +19,12 @@ FAN = {
 }
 
 
+def limit_memory():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+
+
 def check(repo, home, command="check", **options):
     (repo / "tare.toml").write_text(f"agents = {json.dumps(list(AGENTS))}")
     done = subprocess.run(
@@ -26,7 +32,7 @@ def check(repo, home, command="check", **options):
         env=environment(home),
         text=True,
         timeout=60,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30)),
+        preexec_fn=limit_memory if sys.platform == "linux" else None,  # only Linux holds a process to it
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
     )
     assert "Traceback" not in done.stderr
@@ -71,6 +77,7 @@ def test_what_is_not_a_plain_file_is_one_problem_and_the_rest_still_works(make_r
     assert check(repo, home, None).returncode == 0
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_disk_is_one_line(make_repo, home):
     with open("/dev/full", "w") as full:
         done = check(make_repo({"AGENTS.md": "a"}), home, "show", stdout=full)

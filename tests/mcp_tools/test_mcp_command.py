@@ -1,12 +1,11 @@
 import json
 import os
-import pty
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.support.driver import TARE, environment, tare, tare_json
+from tests.support.driver import TARE, environment, posix_only, tare, tare_json
 from tests.support.mcp_server import entry, survivors, wait_until_started
 
 REAL = Path(__file__).parents[2] / ".tools/mcp/node_modules/.bin"
@@ -29,10 +28,11 @@ def test_nothing_runs_unasked(make_repo, home):
     assert not (repo / "pids").exists()
 
 
+@posix_only("needs a pseudo-terminal")
 @pytest.mark.parametrize(("answer", "runs"), [(b"y\n", True), (b"\n", False)])
 def test_on_a_terminal_it_asks(make_repo, home, answer, runs):
     repo = make_repo({".mcp.json": settings(kit=entry("plain"))})
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     os.write(keyboard, answer)
     subprocess.run([TARE, "mcp", repo], env=environment(home), stdin=terminal, stderr=terminal, timeout=30, check=True)
     assert b"Measure 1 server? [y/N]" in os.read(keyboard, 9999)

@@ -19,7 +19,7 @@ def entry(behaviour, **extra):
 
 
 def wait_until_started(folder):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 60
     while not ((folder / "pids").exists() and (folder / "pids").read_text()):
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -27,13 +27,21 @@ def wait_until_started(folder):
 
 def survivors(folder, seconds=3):
     """Its processes that still run after a moment."""
-    pids, deadline = ",".join((folder / "pids").read_text().split()), time.monotonic() + seconds
+    pids, deadline = (folder / "pids").read_text().split(), time.monotonic() + seconds
     while True:
-        rows = subprocess.run(["ps", "-o", "stat=,pid=", "-p", pids], capture_output=True, text=True).stdout
-        running = [row for row in rows.splitlines() if not row.strip().startswith("Z")]
+        running = list(filter(is_running, pids))
         if not running or time.monotonic() > deadline:
             return running
         time.sleep(0.05)
+
+
+def is_running(pid):
+    if sys.platform == "win32":
+        import win32process
+
+        return int(pid) in win32process.EnumProcesses()
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout.strip()
+    return state[:1] not in ("", "Z")
 
 
 def tool(name, description="Repeats the text that it is given."):

@@ -25,7 +25,7 @@ def test_the_default_model_is_the_first_active_agents(make_repo, home, monkeypat
     ("make", "message"),
     [
         (lambda path: None, "does not exist"),
-        (os.mkfifo, "is not a file"),
+        (lambda path: os.mkfifo(path), "is not a file"),
         (lambda path: path.write_text("hello", "utf-16"), "is not UTF-8"),
         (lambda path: path.write_text("hello", "utf-16-le"), "holds NUL bytes"),
         (lambda path: path.touch() or os.truncate(path, 100 * 2**20), "over the limit of 32 MiB"),

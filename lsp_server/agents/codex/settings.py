@@ -1,5 +1,6 @@
 """Codex's layers of config.toml, and what it demands of them."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.shapes import NO_START, SettingsFormat, Shape, accepts, misfit, words
 from lsp_server.agents.sources import Roots
-from lsp_server.workspace.config import merged, read_config, string, strings
+from lsp_server.workspace.config import merged, of_folder, read_config, string, strings, table
 
-MANAGED = Path("/etc/codex")
+MANAGED = Path(r"C:\ProgramData\OpenAI\Codex" if sys.platform == "win32" else "/etc/codex")
 
 _TEXTS = "model model_reasoning_effort instructions developer_instructions model_instructions_file compact_prompt"
 _SWITCHES = "include_permissions_instructions include_environment_context hide_agent_reasoning"
@@ -75,7 +76,7 @@ def is_untrusted(start: AgentContext, *folders: Path) -> bool:
     user = _unchecked(start, config_folder(start))
     if "projects" not in user:
         return False
-    levels = (string(user, "projects", str(f), "trust_level") for f in (*folders, start.main_tree))
+    levels = (string(of_folder(table(user, "projects"), f), "trust_level") for f in (*folders, start.main_tree))
     return next(filter(None, levels), "") == "untrusted"
 
 

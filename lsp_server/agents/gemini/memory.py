@@ -12,7 +12,7 @@ from lsp_server.agents.mechanisms.grammar import OUTSIDE_BACKTICKS, Grammar
 from lsp_server.agents.mechanisms.reader import InstructionReader
 from lsp_server.agents.sources import Source
 from lsp_server.sessions.storage import slug
-from lsp_server.workspace.config import dig, string, strings
+from lsp_server.workspace.config import dig, of_folder, string, strings, table
 
 _IMPORTS = Grammar(
     contexts=OUTSIDE_BACKTICKS,
@@ -43,6 +43,6 @@ def memory(start: AgentContext) -> Iterator[Source]:
         for folder in (*chain, *start.visited) if workspace == start.folder else chain:
             for source in reader.read((folder / name for name in names), "project", boundary=chain[0]):
                 yield source.withheld("ignored", UNTRUSTED) if untrusted else source
-    project = string(start.settings(config / "projects.json"), "projects", str(start.folder))
+    project = string(of_folder(table(start.settings(config / "projects.json"), "projects"), start.folder))
     index = config / "tmp" / (project or slug(Path(start.folder.name)).lower()) / "memory/MEMORY.md"
     yield from replace(reader, grammar=None).read([index], "user", kind="memory")

@@ -50,6 +50,8 @@ def near_miss(start: AgentContext, grammar: Grammar, path: Path, text: str, ment
 
 def spelling(grammar: Grammar, importer: Path, target: Path) -> str | None:
     """How `importer` has to write `target`; None if the agent has no way."""
+    if target.anchor != importer.anchor:  # on another drive
+        return None
     name = Path(os.path.relpath(target, importer.parent)).as_posix()
     if " " in name and not grammar.word.fullmatch("a\\ b"):
         return None
