@@ -73,6 +73,11 @@ def _every_kind(scale: int) -> dict[str, dict[str, float]]:
         return found
 
 
+def _median(project: MadeUp, once: Callable[..., float], *arguments: object) -> float:
+    project.rewind()
+    return statistics.median(once(*arguments) for _ in range(RUNS))
+
+
 def _commands(project: MadeUp) -> Timings:
     """Whole processes, with the caches that the run before left."""
     queries = itertools.cycle(["return", "import", "class", "raise"])
@@ -90,7 +95,7 @@ def _commands(project: MadeUp) -> Timings:
 
     once("")
     for command in COMMANDS:
-        yield f"`{f'tare {command}'.strip()}`", statistics.median(once(command) for _ in range(RUNS))
+        yield f"`{f'tare {command}'.strip()}`", _median(project, once, command)
 
 
 def _hooks(project: MadeUp) -> Timings:
@@ -100,7 +105,7 @@ def _hooks(project: MadeUp) -> Timings:
         "Hook after an edit of code": ("PostToolUse", lambda: edit_event(project.repo / "src/0/0.py", "x = 1\n")),
         "Hook after an edit of AGENTS.md": ("PostToolUse", lambda: edit_event(project.path, project.edited_text())),
         "Hook before a shell edit of AGENTS.md": ("PreToolUse", lambda: {**shell, "session_id": "one"}),
-        "Hook after that": ("PostToolUse", lambda: {**shell, "session_id": "one"}),
+        "Hook after a shell edit of AGENTS.md": ("PostToolUse", lambda: {**shell, "session_id": "one"}),
         "Hook after a compaction": (
             "SessionStart",
             lambda: {"source": "compact", "transcript_path": str(project.saved)},
@@ -108,13 +113,14 @@ def _hooks(project: MadeUp) -> Timings:
         "Status line, counted anew": ("statusLine", lambda: {"session_id": uuid.uuid4().hex}),
     }
 
-    def once(event: str, given: Json) -> float:
+    def once(event: str, happening: Callable[[], Json]) -> float:
         project.go_on()
+        given = happening()
         place = {"home": project.home, "cwd": project.repo}
         return seconds(lambda: run_hook("claude", event, given, **place, TARE_HOOK_ERRORS="1"))
 
-    for name, (event, given) in hooks.items():
-        yield name, statistics.median(once(event, given()) for _ in range(RUNS))
+    for name, hook in hooks.items():
+        yield name, _median(project, once, *hook)
 
 
 def _requests(client: Client) -> Timings:
@@ -151,7 +157,7 @@ def _requests(client: Client) -> Timings:
             client.after_a_keystroke if is_while_typing else client.at_rest,
             partial(client.request, method, params),
         )
-        yield f"`{method}` {where}".strip(), statistics.median(timed(ask) for _ in range(RUNS))
+        yield f"`{method}` {where}".strip(), _median(client.project, timed, ask)
 
     def worked_out(method: str) -> float:
         """The first move on offer. One that the server applies has no edit to resolve, so it is asked for as data."""
@@ -162,7 +168,7 @@ def _requests(client: Client) -> Timings:
         return seconds(partial(client.request, method, params))
 
     for method in ("codeAction/resolve", "tare/previewFix"):
-        yield f"`{method}`", statistics.median(worked_out(method) for _ in range(RUNS))
+        yield f"`{method}`", _median(client.project, worked_out, method)
 
 
 def _chat(client: Client, model: ScriptedEndpoint) -> Timings:
@@ -184,10 +190,10 @@ def _chat(client: Client, model: ScriptedEndpoint) -> Timings:
             turns.append(seconds(partial(client.say, f"Go on. {project.prose(2)}")))
     yield "A message, its tool call and its reply", statistics.median(turns[-RUNS:])
     for text, _, taking_back in (each.partition(",") for each in CHAT_COMMANDS):
-        yield f"`{text}`", statistics.median(command(text, taking_back) for _ in range(RUNS))
+        yield f"`{text}`", _median(project, command, text, taking_back)
     for name, params in {"open": {}, "complete": {"text": "/off "}, "preview": {}, "list": {}}.items():
         ask = partial(client.request, f"tare/chat/{name}", {**client.chat, **params})
-        yield f"`tare/chat/{name}`", statistics.median(client.at_rest(ask) for _ in range(RUNS))
+        yield f"`tare/chat/{name}`", _median(project, client.at_rest, ask)
     with client.viewing("that whole chat"):
         client.for_the_panel.append({"type": "transcript", "transcript": client.request("tare/chat/open", client.chat)})
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class MadeUp:
             self._conversation(50).save(self.home, f"earlier-{number}")
         self._latest = self._conversation(50 * scale)
         self.saved: Path = self._latest.save(self.home, "latest-one")
+        self._records, self._bytes = len(self._latest.records), self.saved.stat().st_size
 
     def prose(self, lines: int) -> str:
         return "".join(f"{line}\n" for line in itertools.islice(self._sentences, lines))
@@ -44,6 +46,11 @@ class MadeUp:
         self._read(self._latest.say(), step=50 * self.scale)
         with self.saved.open("a", encoding="utf-8") as file:
             file.writelines(f"{json.dumps(record)}\n" for record in self._latest.records[saved:])
+
+    def rewind(self) -> None:
+        """Takes those turns back, so that the conversation keeps its size."""
+        del self._latest.records[self._records :]
+        os.truncate(self.saved, self._bytes)
 
     def _files(self) -> dict[str, str]:
         scale, server = self.scale, {"command": sys.executable, "args": [str(self.home / "server.py")]}
