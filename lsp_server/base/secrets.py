@@ -13,6 +13,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from lsp_server.base.cancelling import stop_if_abandoned
+from lsp_server.base.recent import RecentResults
 
 MASK = "[secret]"
 Spans = list[tuple[int, int]]
@@ -24,6 +25,7 @@ _ESCAPE = re.compile(
     r"|\n(?: {0,9}\d{1,9}[\t→]|> )()|&(quot);"
 )
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "/": "/", "": "\n", "quot": '"'}
+_found = RecentResults[Spans](8_000)  # each step of a chat masks all of the instructions again
 
 
 def secret_spans(text: str, *, any_value: bool = False) -> Spans:
@@ -31,6 +33,10 @@ def secret_spans(text: str, *, any_value: bool = False) -> Spans:
 
     `any_value` is for text that is neither prose nor code: whatever follows a telling name counts, however plain.
     """
+    return list(_found.get(text, lambda _: _spans_in_any_form(text, any_value), salt=(any_value, len(text))))
+
+
+def _spans_in_any_form(text: str, any_value: bool) -> Spans:
     # Imported here, so that a command that masks nothing does not wait for their patterns.
     from lsp_server.base.secret_encodings import encoded_words
 

@@ -4,10 +4,11 @@ import contextlib
 import functools
 import threading
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
+from lsp_server.base.recent import RecentResults
 from lsp_server.tokens import vocabulary
 from lsp_server.tokens.chunks import SHORTEST, chunks
 from lsp_server.tokens.count_cache import CountCache
@@ -23,37 +24,9 @@ _SHIFTS = {CLAUDE_OLD: 0, CLAUDE_NEW: 32, O200K: 64}
 _LONGEST_SUMMED = 4_000_000  # characters whose weights are sure to fit those fields
 
 
-class RecentCounts:
-    """The most recently used counts, by the hash of their text: no text is held, so each costs about 130 bytes.
-
-    Threads need no lock, since a race can only lose an entry.
-    """
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._recent: dict[int, int] = {}
-        self._older: dict[int, int] = {}
-
-    def get(self, text: str, count: Callable[[str], int], salt: Hashable = None) -> int:
-        key = hash(text) if salt is None else hash((salt, text))
-        value = self._recent.get(key)
-        if value is None:
-            value = self._older.get(key) or count(text)
-            if 2 * len(self._recent) >= self._most:
-                self._older, self._recent = self._recent, {}
-            self._recent[key] = value
-        return value
-
-    def __contains__(self, text: str) -> bool:
-        return hash(text) in self._recent or hash(text) in self._older
-
-    def __len__(self) -> int:
-        return len(self._recent) + len(self._older)
-
-
 # A million tokens of conversation are some 5,000 to 30,000 chunks. Whole texts are kept apart, since
 # every edit makes a new one.
-_chunks, _texts = RecentCounts(80_000), RecentCounts(8_000)
+_chunks, _texts = RecentResults[int](80_000), RecentResults[int](8_000)
 _counting_ahead = threading.Lock()
 _kept: ContextVar[CountCache | None] = ContextVar("kept", default=None)
 

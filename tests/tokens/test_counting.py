@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lsp_server.tokens import counting, vocabulary
+from lsp_server.base.recent import RecentResults
+from lsp_server.tokens import vocabulary
 from lsp_server.tokens.chunks import LONGEST, SHORTEST, chunks
 from lsp_server.tokens.counting import CLAUDE_NEW, CLAUDE_OLD, O200K, count
 from tests.support.vocabulary import tiktoken_file
@@ -106,7 +107,7 @@ def test_a_text_too_long_for_one_sum_is_counted_alike():
 
 
 def test_the_memo_is_bounded_and_keeps_what_is_in_use():
-    memo, counted = counting.RecentCounts(100), []
+    memo, counted = RecentResults(100), []
     for number in range(10_000):
         for text in ("in use", f"edit {number}"):
             assert memo.get(text, lambda text: counted.append(text) or len(text)) == len(text)
