@@ -138,3 +138,9 @@ def test_a_folder_that_is_not_searched_whole_is_reported(make_repo, monkeypatch,
     assert places(project_in(repo, "claude")) == []
     monkeypatch.setattr(limits, "LISTED_FOLDERS", 5)
     assert places(project_in(repo, "claude")) == [f"{folder}:1 unreadable"]
+
+
+def test_settings_that_only_tare_cannot_read_are_not_said_to_be_ignored_by_the_agent(make_repo):
+    repo = make_repo({".claude/settings.json": '{"model": "sonnet"}'.encode("utf-16")})
+    (problem,) = find_problems(project_in(repo, "claude"))
+    assert "not UTF-8" in problem.message and problem.message.endswith("Tare counts none of its settings.")
