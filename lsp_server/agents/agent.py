@@ -11,6 +11,7 @@ from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.sources import Finding, Scope, Source
 from lsp_server.base.categories import CategoryId
 from lsp_server.sessions.storage import FormatName, ShorteningTier
+from lsp_server.tokens import counting
 from lsp_server.tokens.models import Model
 
 
@@ -151,6 +152,10 @@ class Loadout:
         """Those that are surely in every request: what the limit on memory is held against."""
         sent = (source for source in self.walk() if source.is_sent and source.path and not source.uncertain)
         return [source for source in sent if source.category == CategoryId.MEMORY_FILES]
+
+    def count_ahead(self) -> None:
+        """Before its sources are counted one by one."""
+        counting.count_ahead(text for source in self.walk() for text in (source.own_text, source.wrapper_text))
 
     def tokens(self, category: CategoryId) -> int:
         """Per request, with the agent's wrapper text."""

@@ -95,6 +95,7 @@ def is_main_file(path: Path) -> bool:
 
 def fixed_tokens(loadout: Loadout) -> int:
     """With the agent's own prompt, which may list the project's files."""
+    loadout.count_ahead()
     return sum(map(loadout.tokens, CATEGORIES)) + loadout.model.from_o200k(loadout.profile.system_prompt or 0)
 
 

@@ -8,7 +8,6 @@ from lsp_server.base.categories import FIXED_CATEGORIES, CategoryId
 from lsp_server.base.wording import at_least, listed, short_number, tokens_label
 from lsp_server.conversation.messages import ToolDefinition
 from lsp_server.project.project import Project
-from lsp_server.tokens.counting import count_ahead
 from lsp_server.tokens.models import Model
 from lsp_server.usage import categories as rows
 from lsp_server.usage.details import details
@@ -40,7 +39,8 @@ def build_report(
     if buffer is None:
         buffer = _buffer(loadout, window, auto_compact)
 
-    count_ahead(text for each in (loadout.walk() if loadout else ()) for text in (each.own_text, each.wrapper_text))
+    if loadout:
+        loadout.count_ahead()
     traffic = ToolTotals(history.weights if history else ())
     fixed = fixed_cost(loadout, model, traffic.system_tokens, tools, traffic.calls)
     fixed_tokens = sum(fixed.rows.get(name) or 0 for name in FIXED_CATEGORIES)
