@@ -79,11 +79,7 @@ def record_case(program: Path, suite: dict[str, Any], case: Case, keep: Path | N
     recipe = RECIPES[suite["agent"]]
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
-        lay_out(root, case["files"], case.get("symlinks"))
-        (root / case["cwd"]).mkdir(parents=True, exist_ok=True)
-        env = {name: expand(value, root) for name, value in case.get("env", {}).items()}
-        model = case.get("model", suite.get("model"))
-        context = AgentContext(bare_snapshot(root / "home", env), root / case["cwd"], model=model)
+        context = laid_out({"model": suite.get("model"), **case}, root)
         replies = []
         if "read" in case:
             if not recipe.read_tool:
@@ -97,6 +93,14 @@ def record_case(program: Path, suite: dict[str, Any], case: Case, keep: Path | N
             keep.mkdir(parents=True, exist_ok=True)
             (keep / f"{suite['agent']}-{case['name']}.json").write_text(json.dumps(requests, indent=1))
         return observe(case, recipe, root, ["\n".join(strings(request)) for request in requests])
+
+
+def laid_out(case: Case, root: Path) -> AgentContext:
+    """Writes the case's files, and gives where the agent starts."""
+    lay_out(root, case["files"], case.get("symlinks"))
+    (root / case["cwd"]).mkdir(parents=True, exist_ok=True)
+    env = {name: expand(value, root) for name, value in case.get("env", {}).items()}
+    return AgentContext(bare_snapshot(root / "home", env), root / case["cwd"], model=case.get("model"))
 
 
 def observe(case: Case, recipe: Recipe, root: Path, requests: list[str]) -> Case:

@@ -13,7 +13,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.register_profile("searching", derandomize=False, deadline=None, database=None, max_examples=600)
 settings.load_profile("seeded")
 
-KEPT = ("PATH", "LANG", "TARE", "TMPDIR", "PYTEST_", "SSL_CERT_", "HF_HUB_", *OF_WINDOWS)
+KEPT = ("PATH", "LANG", "TARE", "TMPDIR", "PYTEST_", "SSL_CERT_", "HF_HUB_", "WINE", *OF_WINDOWS)
 
 
 @pytest.fixture(autouse=True)

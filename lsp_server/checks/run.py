@@ -36,7 +36,7 @@ def _find(project: Project) -> list[Problem]:
     found = [seen for agent in project.agents for seen in _for_agent(project, agent)]
     found += [*misplaced_files(project), *stale_references(project), *over_budget(project)]
     problems = [*merge(project.snapshot, found), *not_shared(project), *_own_problems(project)]
-    return sorted(problems, key=lambda problem: (problem.path, problem.span.start, problem.code))
+    return sorted(problems, key=lambda problem: (problem.path.parts, problem.span.start, problem.code))
 
 
 def _for_agent(project: Project, agent: Agent) -> Iterator[AgentFinding]:

@@ -1,5 +1,7 @@
 """Rich output in which users' text stays text."""
 
+import sys
+
 from rich.console import Console
 from rich.text import Text
 
@@ -7,7 +9,8 @@ from lsp_server.base.wording import printable
 
 
 def console() -> Console:
-    return Console(markup=False, highlight=False, emoji=False)
+    # On Windows rich would take a pipe for an old console, which is one column narrower.
+    return Console(markup=False, highlight=False, emoji=False, legacy_windows=None if sys.stdout.isatty() else False)
 
 
 def text(words: str, style: str = "") -> Text:

@@ -1,7 +1,7 @@
 """Runs a stdio server so that nothing of it outlives its use. Started as a script, as leader of a process group.
 
 The SDK ends that group only when a server refuses to exit. This also ends it when the server exits and leaves
-children behind, and when Tare itself is killed. On Windows the SDK's job object does the ending.
+children behind, and when Tare itself is killed. On Windows the SDK sees to the last.
 """
 
 import os
@@ -13,6 +13,13 @@ import time
 from typing import IO
 
 LONGEST_MESSAGE = 32 * 2**20  # bytes; the SDK would buffer an endless line
+
+if sys.platform == "win32":
+    import ctypes
+
+    # A job object is to Windows what a process group is elsewhere. The SDK holds one around this one.
+    _JOB = ctypes.windll.kernel32.CreateJobObjectW(None, None)
+    ctypes.windll.kernel32.AssignProcessToJobObject(_JOB, ctypes.c_void_p(-1))  # which stands for this process
 
 
 def supervise(command: list[str]) -> None:
@@ -46,11 +53,12 @@ def _end_with(parent: int) -> None:
 
 def _end(cause: str) -> None:
     try:
-        print(f"\n\0{cause}", file=sys.stderr, flush=True)  # NUL sets it apart from the server's own lines
+        os.write(2, f"\n\0{cause}\n".encode())  # NUL sets it apart from the server's own lines
     finally:
         if sys.platform == "win32":
-            os._exit(1)
-        os.killpg(os.getpid(), signal.SIGKILL)
+            ctypes.windll.kernel32.TerminateJobObject(_JOB, 1)
+        else:
+            os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":

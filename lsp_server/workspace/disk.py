@@ -64,6 +64,8 @@ class Disk:
         self._walks: dict[TreeKey, tuple[Tree, dict[str, _Listing]]] = {}
 
     def kind(self, path: Path) -> FileKind:
+        if sys.platform == "win32" and path.name.rstrip(". ") not in ("", path.name):
+            return "missing"  # Windows would take `a.md.` for `a.md`, which Node.js, and so an agent, does not
         try:
             mode = os.stat(path).st_mode
         except OSError as error:

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -148,7 +149,7 @@ def remove_empty_folders(folders: Iterable[Path]) -> None:
 
 def _give_to_folders_owner(path: Path) -> None:
     """What root makes in a user's checkout, as in a container, is the user's."""
-    if os.name != "nt" and os.geteuid() == 0 and (folder := path.parent.stat()).st_uid != 0:
+    if sys.platform != "win32" and os.geteuid() == 0 and (folder := path.parent.stat()).st_uid != 0:
         os.chown(path, folder.st_uid, folder.st_gid)
 
 

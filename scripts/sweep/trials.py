@@ -15,10 +15,10 @@ from unittest import mock
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.cli.main import run_command
 from lsp_server.verify.running import NoRequest
-from scripts.record_agents import CACHES, RECIPES, bare_snapshot, installed, requests_of
-from scripts.record_conformance import Case, strings
+from scripts.record_agents import CACHES, RECIPES, installed, requests_of
+from scripts.record_conformance import Case, laid_out, strings
 from scripts.sweep import outcomes
-from tests.support.driver import expand, lay_out
+from tests.support.driver import expand
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +37,7 @@ class Bench:
     def compare(self, case: Case) -> Comparison:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             root = Path(folder).resolve()
-            lay_out(root, case["files"], case.get("symlinks"))
-            (root / case["cwd"]).mkdir(parents=True, exist_ok=True)
-            env = {name: expand(value, root) for name, value in case.get("env", {}).items()}
-            context = AgentContext(bare_snapshot(root / "home", env), root / case["cwd"], model=case.get("model"))
+            context = laid_out(case, root)
             try:  # first, since the agent writes in its home
                 predicted = outcomes.of_tare(case, root, lambda *words: self._ask_tare(context, *words))
             except Exception as error:

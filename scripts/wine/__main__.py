@@ -13,7 +13,7 @@ WINE = "/usr/lib/wine/wine64"
 FOLDER = TOOLS.resolve() / "wine"
 PYTHON = FOLDER / "python"
 PACKAGES = PYTHON / "Lib/site-packages"
-VERSION = "3.12"
+VERSION = "3.11"  # later ones call functions that Wine 8 lacks
 FOR_TESTS = (
     "anthropic distlib hypothesis jsonschema openai packaging playwright pytest pytest-timeout tokenizers trustme"
 )
@@ -21,7 +21,8 @@ PROGRAMS = ["tare = lsp_server.cli.main:main", "git = scripts.wine.git:main"]
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "WINEDEBUG": "-all",
-    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",  # no downloads, debugger or desktop menu
+    # No downloads, debugger or desktop menu; nor the mount manager, which makes each look at a file three times slower.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe,mountmgr.sys=",
     "WINEPATH": f"Z:{PYTHON};Z:{PYTHON}/Library/bin",
     "WINEPREFIX": str(FOLDER / "prefix"),
 }
@@ -41,7 +42,6 @@ def main() -> int:
 
 def install_packages() -> None:
     shutil.rmtree(PYTHON / "lib", ignore_errors=True)  # micromamba's place for pip, which Wine would take for `Lib`
-    (PYTHON / "DLLs/_wmi.pyd").unlink(missing_ok=True)  # it crashes Wine 8, and `platform` does without
     target = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", VERSION, "--target", PACKAGES)
     run(sys.executable, "-m", "uv", "pip", "install", "-q", *target, "-r", ROOT / "pyproject.toml", *FOR_TESTS.split())
     link_random_numbers()

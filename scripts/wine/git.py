@@ -20,7 +20,7 @@ def main() -> int:
     words = [_for_linux(word) for word in sys.argv[1:]]
     if "--batch" in words:  # each line is answered before the next is sent
         return next(filter(None, (_run(words, line) for line in sys.stdin.buffer)), 0)
-    return _run(words, sys.stdin.buffer.read() if {"--stdin", "fast-import"} & set(words) else b"")
+    return _run(words, sys.stdin.buffer.read() if {"--stdin", "fast-import", "apply"} & set(words) else b"")
 
 
 def _run(words: list[str], given: bytes) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,7 +23,7 @@ def test_nothing_guarded_happens_without_approval(make_repo, home, start, model)
     repo = make_repo(files, {"link.txt": "../home/private.txt"})
     editor = start(repo)
     reads = [("read", {"path": path}) for path in ("../home/private.txt", "link.txt", "~/private.txt", ".env")]
-    model.will_call(*reads, edit("a.txt", "old", "new"), edit("b.txt", "", "b"), ("run", {"command": "touch ran"}))
+    model.will_call(*reads, edit("a.txt", "old", "new"), edit("b.txt", "", "b"), ("run", {"command": "echo > ran"}))
     model.will_call(("search", {"pattern": "PRIV"}), edit("link.txt", "PRIV", ""))
     editor.say("Go")
     assert len(editor.questions) == len(editor.drawn(status="refused")) == 7
@@ -107,7 +108,9 @@ def test_stop_ends_a_command_with_its_children(make_repo, start, model):
     repo = make_repo({})
     editor = start(repo)
     editor.agrees = True
-    model.will_call(("run", {"command": "sleep 60 & echo $! $$ > pids; wait"}), ("read", {"path": "pids"}))
+    model.will_call(
+        ("run", {"command": f'"{sys.executable}" -S "{mcp_server.__file__}" hanging'}), ("read", {"path": "pids"})
+    )
     editor.begin("Go")
     editor.until(lambda: editor.questions)
     mcp_server.wait_until_started(repo)
@@ -151,7 +154,7 @@ def test_nothing_runs_in_an_untrusted_workspace(make_repo, start, model):
     repo = make_repo({".mcp.json": json.dumps({"mcpServers": {"echo": mcp_server.entry("plain")}})})
     editor = start(repo, untrusted=True, agents=["claude"])
     editor.agrees = True
-    model.will_call(("run", {"command": "touch pids"}))
+    model.will_call(("run", {"command": "echo > pids"}))
     editor.say("Go")
     assert model.offered == ["read", "search"]
     assert "not trusted" in editor.say("/mcp measure")
@@ -192,7 +195,7 @@ def test_no_secret_is_stored_by_a_command_a_note_or_a_file_of_keys(make_repo, ho
     repo = make_repo({".env": "DB=correct-horse\n"})
     editor = start(repo, {"apiKey": KEY})
     editor.agrees = True
-    model.will_call(("read", {"path": ".env"}), ("run", {"command": "cat .env"}))
+    model.will_call(("read", {"path": ".env"}), ("run", {"command": f"{'type' if os.name == 'nt' else 'cat'} .env"}))
     editor.say("Go")
     assert model.results == ["DB=[secret]"] * 2
     editor.say(f"/memory add setup Use {KEY}")

@@ -12,7 +12,7 @@ from lsp_server.api.check import CheckParams, check
 from lsp_server.api.projects import isolated_project_at
 from lsp_server.cli.check_formats import render
 from tests.support.core import prose, rule
-from tests.support.driver import TARE, environment
+from tests.support.driver import TARE, environment, posix_only
 from tests.support.git import clone_of, commit, git
 
 CODEX = {"tare.toml": 'agents = ["codex"]\nignore = ["file-too-large"]\n', "AGENTS.md": "Use tabs.\n"}
@@ -26,7 +26,7 @@ def against(repo, base="HEAD", **more):
 
 def blamed(repo, base="HEAD"):
     report = against(repo, base)
-    return report.passed, [f"{each.path.relative_to(repo)} {each.code}" for each in report.problems]
+    return report.passed, [f"{each.path.relative_to(repo).as_posix()} {each.code}" for each in report.problems]
 
 
 def test_a_branch_is_not_blamed_for_what_main_has_since_fixed(make_repo):
@@ -157,6 +157,7 @@ def pull_request(make_repo, change):
     return repo
 
 
+@posix_only("it runs the steps as a Linux runner does")
 def test_the_action_does_not_blame_a_pull_request_for_what_others_merged(make_repo, home):
     done, summary = run_action(pull_request(make_repo, {"app.py": ""}), home, slice(1, None), TARE=TARE)
     assert (done.returncode, "1 earlier problem not counted" in summary) == (0, True)

@@ -7,14 +7,17 @@ import pytest
 from pygls.uris import to_fs_path
 
 from tests.support.core import places, project_in, skill
-from tests.support.driver import Editor, environment
+from tests.support.driver import CASE_COUNTS, Editor, environment
 
 TOP = {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 0}}
 
 
 @pytest.mark.parametrize(
     ("wrong", "right"),
-    [("claude.md", "CLAUDE.md"), (".claude/skills/release/ship/SKILL.md", ".claude/skills/ship/SKILL.md")],
+    [
+        pytest.param("claude.md", "CLAUDE.md", marks=CASE_COUNTS),
+        (".claude/skills/release/ship/SKILL.md", ".claude/skills/ship/SKILL.md"),
+    ],
 )
 def test_the_quick_fix_is_a_rename_after_which_the_file_arrives(make_repo, home, wrong, right):
     repo = make_repo({wrong: skill("ship")})

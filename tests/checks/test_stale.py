@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 
 import pytest
 
@@ -10,7 +9,7 @@ from lsp_server.api.check import CheckParams, check
 from lsp_server.checks.run import find_problems
 from lsp_server.project.project import open_isolated
 from tests.support.core import places, project_in, prose, skill
-from tests.support.driver import Editor, tare
+from tests.support.driver import Editor, posix_only, tare
 from tests.support.git import GIT, clone_of, commit, git
 
 OLD = "Start the server with `tools/serve.py`."
@@ -101,7 +100,7 @@ def test_a_script_that_was_removed_is_stale(history, run, manifest, write):
 def test_it_is_silent_with_no_history(history):
     repo = history({**SERVER, "CLAUDE.md": OLD}, ("tools/serve.py", None))
     assert places(project_in(clone_of(repo, "--depth", "1"))) == []
-    shutil.rmtree(repo / ".git")
+    (repo / ".git").rename(repo.with_name("moved"))
     assert places(project_in(repo)) == []
 
 
@@ -117,6 +116,7 @@ def test_the_quick_fix_follows_renames_and_changes_nothing_else(history, home):
     assert (repo / "CLAUDE.md").read_text() == fixed
 
 
+@posix_only("it needs a shell script in the place of git")
 def test_git_runs_once_for_each_head_and_the_editor_follows_a_commit(history, home, tmp_path):
     repo = history({**SERVER, "CLAUDE.md": OLD})
     (tmp_path / "bin").mkdir()

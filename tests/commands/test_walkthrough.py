@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.driver import TARE, environment
+from tests.support.driver import TARE, environment, posix_only
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the page is written for a POSIX shell")
 
@@ -56,6 +56,7 @@ def words(output):
     return " ".join(COST_ROW.sub("", output).split())
 
 
+@posix_only("its commands are for a POSIX shell")
 def test_the_walkthrough(home):
     install, *rest = steps()
     assert install[0] == INSTALL

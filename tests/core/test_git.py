@@ -38,6 +38,8 @@ REMOTES = {
 
 
 def script(path, body):
+    if os.name == "nt":
+        pytest.skip("it needs a shell script in the place of a program")
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
@@ -146,7 +148,7 @@ def test_a_blobless_clone_that_holds_what_is_needed_works(make_repo, options):
     commit(repo)
     commit(make_repo({"docs/a.md": "new"}))
     clone = clone_of(repo, "--filter=blob:none", *options)
-    shutil.rmtree(repo)
+    repo.rename(repo.with_name("gone"))
     report = against(clone)
     assert report.passed and "truncated" in [problem.code for problem in report.existing]
 

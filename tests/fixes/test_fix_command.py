@@ -60,7 +60,7 @@ def test_fit_gives_a_diff_that_applies_ends_the_cut_and_meets_the_budget(make_re
     skills = sorted(repo.glob(".agents/skills/*/SKILL.md"))
     assert [path.parent.name for path in skills] == ["huge", "large"]
     rest = (repo / "AGENTS.md").read_text()
-    assert all(f"({path.relative_to(repo)})" in rest for path in skills)
+    assert all(f"({path.relative_to(repo).as_posix()})" in rest for path in skills)
     assert set(text.splitlines()) <= {
         line for path in (*skills, repo / "AGENTS.md") for line in path.read_text().splitlines()
     }

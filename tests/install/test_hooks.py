@@ -13,7 +13,7 @@ from lsp_server.agents.registry import AGENTS
 from lsp_server.hooks.edits import earlier_texts
 from lsp_server.hooks.instruction_files import may_hold_instructions
 from lsp_server.hooks.main import answer
-from tests.support.driver import environment
+from tests.support.driver import environment, posix_only
 from tests.support.installed import LONG_RULES, command_of, edit_event, install, run_hook
 
 EVENTS = ("SessionStart", "PreToolUse", "PostToolUse", "statusLine")
@@ -71,6 +71,7 @@ def test_a_passed_budget_is_told_once(make_repo, name):
     assert said("edited", repo, edit_event(repo / name, LONG_RULES[:3000])) == ""
 
 
+@posix_only("the commands are a POSIX shell's")
 @pytest.mark.parametrize(
     "command",
     [
@@ -174,10 +175,12 @@ def test_bad_input_or_a_tare_that_is_gone_blocks_nothing(make_repo, home):
     launcher = Path(shlex.split(command_of("claude", "statusLine", home))[0])
     launcher.write_text(launcher.read_text().replace("python=", "python=/gone"))
     assert run_hook("claude", "statusLine", {}, home=home, cwd=repo) == ""
-    launcher.unlink()
+    if sys.platform != "win32":  # there the agent's shell says that the launcher is gone, which blocks nothing either
+        launcher.unlink()
     assert {run_hook("claude", event, {}, home=home, cwd=repo) for event in EVENTS} == {""}
 
 
+@posix_only("Windows allows no such name for a folder")
 def test_hooks_run_nothing_of_the_project_and_paths_stay_text(make_repo, tmp_path):
     home = tmp_path / """it's a "home" $(touch ran) `touch ran`"""
     files = dict.fromkeys(("lsp_server/__init__.py", "json.py", "sitecustomize.py"), "open('ran', 'w')")

@@ -46,7 +46,7 @@ def test_a_diff_comes_first_and_twice_is_once(home, agent):
     once = everything(home)
     assert change(agent).files == ()
     assert everything(home) == once
-    assert f"tare hook compacted {agent}" in tare("install", agent, "--remove", home=home, cwd=home).stdout
+    assert f" hook compacted {agent}" in tare("install", agent, "--remove", home=home, cwd=home).stdout
     assert everything(home) == {}
     assert change(agent, remove=True).files == ()
 
@@ -123,7 +123,7 @@ def test_entries_from_another_machine_are_replaced(home, monkeypatch):
     monkeypatch.delenv("XDG_DATA_HOME")
     change("claude")
     assert "elsewhere" not in repr(everything(home))
-    assert (home / SETTINGS["claude"]).read_text().count("tare hook") == 4
+    assert (home / SETTINGS["claude"]).read_text().count(" hook ") == 4
 
 
 def test_codex_is_never_told_to_trust_a_hook(home):
@@ -169,8 +169,9 @@ def test_the_commands_outlive_an_upgrade_of_the_extension(tmp_path, home):
         folder = tmp_path / "Application Support" / name
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
         paths = [Path(__file__).parents[2], *sys.path[1:]]
-        (next(folder.glob("lib/*/site-packages")) / "tare.pth").write_text("\n".join(map(str, paths)))
-        subprocess.run([folder / "bin/python", "-I", "-m", "lsp_server", *words], env=environment(home), check=True)
+        (next(folder.rglob("site-packages")) / "tare.pth").write_text("\n".join(map(str, paths)))
+        python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+        subprocess.run([python, "-I", "-m", "lsp_server", *words], env=environment(home), check=True)
         return folder
 
     old = server("server-1", "install", "codex", "--write")
@@ -179,5 +180,5 @@ def test_the_commands_outlive_an_upgrade_of_the_extension(tmp_path, home):
     shutil.rmtree(old)
     program = shlex.split(command_of("codex", "SessionStart", home))[0]
     assert f"`{program} recall" in (home / ".codex/skills/tare/SKILL.md").read_text()
-    assert subprocess.check_output([program, "--version"], env={"PATH": ""}).startswith(b"tare ")
+    assert subprocess.check_output([program, "--version"], env=environment(home, PATH="")).startswith(b"tare ")
     assert everything(home) == installed

@@ -5,13 +5,19 @@ import pytest
 
 from lsp_server.agents.registry import AGENTS
 from lsp_server.cli.main import run_command
-from tests.support.driver import expand, lay_out, move_home
+from tests.support.driver import CASE_COUNTS, expand, lay_out, move_home, posix_only
 
 SUITES = {
     path.stem: json.loads(path.read_text("utf-8"))
     for path in sorted(Path(__file__).parents[1].glob("conformance/*.json"))
 }
-CASES = [pytest.param(s, case, id=f"{name}/{case['name']}") for name, s in SUITES.items() for case in s["cases"]]
+MARKS = {
+    "claude/other-file-names-ignored": CASE_COUNTS,
+    "codex/lower-case-name": CASE_COUNTS,
+    "gemini/extension-switched-off": posix_only("its rule is a path with no drive"),
+}
+NAMED = {f"{name}/{case['name']}": (suite, case) for name, suite in SUITES.items() for case in suite["cases"]}
+CASES = [pytest.param(*pair, id=name, marks=MARKS.get(name, ())) for name, pair in NAMED.items()]
 
 
 def test_every_agent_has_cases():

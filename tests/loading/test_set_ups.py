@@ -1,6 +1,7 @@
 """Hooks, plugins' servers and switches of the agents other than Claude Code."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -36,6 +37,8 @@ def hooks(event, command="echo hi", **group):
 
 
 def trust(key, more=""):
+    if key.startswith("{{root}}"):  # a path, as this system spells it
+        key = key.replace("{{root}}", "{{quoted_root}}").replace("/", json.dumps(os.sep)[1:-1])
     return f'[hooks.state."{key}:session_start:0:0"]\ntrusted_hash = "{TRUSTED_HASH}"\n{more}'
 
 

@@ -74,7 +74,7 @@ def test_a_hanging_server_that_ignores_signals_is_ended(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"command": "no-such-program"}, r"could not be started \(No such file or directory\)"),
+        ({"command": "no-such-program"}, r"could not be started \(.*[Ff]ile.*\)$"),
         ({"command": "ls", "cwd": "gone"}, "has no working folder"),
         ({"command": "ls", "args": ["a\0b"]}, "could not be started"),
         ({"command": "ls", "env": {"A": "${UNSET}"}}, "needs the variable UNSET"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from pathlib import Path
 
 import msgspec
@@ -51,7 +52,8 @@ def test_it_only_creates_one_private_file_that_tare_finds_again(original, home, 
     assert copy["tokensAfter"] <= copy["tokensBefore"] / 4
     assert (set(home.rglob("*.jsonl")), path.read_bytes()) == ({path, Path(copy["path"])}, before)
     written = Path(copy["path"]).read_text()
-    assert (REQUEST in written, TOKEN in written, os.stat(copy["path"]).st_mode & 0o077) == (True, False, 0)
+    assert (REQUEST in written, TOKEN in written) == (True, False)
+    assert os.name == "nt" or os.stat(copy["path"]).st_mode & 0o077 == 0  # there it takes the rights of its folder
     newest = tare_json("sessions", repo, home=home)["sessions"][0]
     assert (newest["sessionId"], newest["agent"]) == (copy["sessionId"], copy["agent"])
     assert newest["title"].startswith("Compacted: Round the totals")
@@ -69,7 +71,7 @@ def test_half_a_surrogate_pair_is_not_passed_on(tmp_path, format_name):
 def test_the_command_names_the_folder_when_it_is_another(original, home, tmp_path):
     repo, path = original
     lines = tare("resume", path, home=home, cwd=tmp_path).stdout.splitlines()
-    assert (lines[0], lines[1].split()[:2]) == (f"cd {repo}", ["claude", "--resume"])
+    assert (lines[0], lines[1].split()[:2]) == (f"cd {shlex.quote(str(repo))}", ["claude", "--resume"])
 
 
 def test_an_agent_that_cannot_be_written_for_is_refused(original, home):

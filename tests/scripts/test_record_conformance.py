@@ -1,6 +1,7 @@
 import sys
 
 from scripts.record_conformance import differences, record_case
+from tests.support.driver import posix_only
 
 # Stands in for an agent: it sends CLAUDE.md twice without its last line, and one skill by name.
 AGENT = f"""#!{sys.executable}
@@ -11,6 +12,7 @@ urllib.request.urlopen(os.environ["ANTHROPIC_BASE_URL"], json.dumps(body).encode
 """
 
 
+@posix_only("its agent is a script with a #! line")
 def test_what_an_agent_sends_is_recorded_and_drift_is_named(tmp_path):
     (tmp_path / "agent").write_text(AGENT)
     (tmp_path / "agent").chmod(0o755)

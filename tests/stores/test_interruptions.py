@@ -30,6 +30,7 @@ sys.exit(main())
 
 
 def with_little_room(*words, home, cwd, kills=False, stdout=subprocess.PIPE):
+    pytest.importorskip("resource", reason="Windows has no limit on the size of a file")
     command = [sys.executable, "-B", "-c", LIMITED.format(action="SIG_DFL" if kills else "SIG_IGN"), *words]
     return subprocess.run(command, env=environment(home), cwd=cwd, stdout=stdout, stderr=subprocess.PIPE, text=True)
 

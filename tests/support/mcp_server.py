@@ -120,7 +120,7 @@ def main(behaviour):
         time.sleep(60)
     while behaviour == "flooding":
         sys.stdout.write("x" * 2**20)
-    for line in sys.stdin:
+    for line in sys.stdin.buffer:
         if "id" in (request := json.loads(line)) and behaviour != "slow":
             print(json.dumps(answer(behaviour, request)), flush=True)
 

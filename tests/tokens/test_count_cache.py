@@ -4,7 +4,7 @@ import sys
 
 from lsp_server.tokens import vocabulary
 from lsp_server.tokens.counting import CLAUDE_NEW, CLAUDE_OLD, O200K, count
-from tests.support.driver import environment
+from tests.support.driver import cache_in, environment
 
 COUNT = "import sys; from lsp_server.cli.main import main; main(); print('tiktoken' in sys.modules)"
 
@@ -23,7 +23,7 @@ def test_unchanged_text_is_counted_without_the_vocabulary_unless_the_cache_is_da
         ("2", "False"),
         ("3", "True"),
     ]
-    cache = home / ".cache/tare/counts"
+    cache = cache_in(home) / "counts"
     cache.write_bytes(cache.read_bytes()[:-9] + b"\x07" * 9)
     assert run("one two three") == ("3", "True")
 

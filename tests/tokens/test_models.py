@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from lsp_server.tokens.models import find_model
+from tests.support.driver import environment
 
 NAMES = {
     ("claude-4.6", "fitted"): [
@@ -50,7 +51,7 @@ def test_a_repeat_run_imports_nothing_heavy_and_a_damaged_cache_is_harmless(home
     )
 
     def run():
-        return subprocess.check_output([sys.executable, "-c", program], env={"HOME": str(home)}, text=True).split()
+        return subprocess.check_output([sys.executable, "-c", program], env=environment(home), text=True).split()
 
     assert [run(), run()] == [["128000", "True"], ["128000", "False"]]
     next(home.rglob("windows.json")).write_text("[1")

@@ -9,9 +9,10 @@ import pytest
 from lsp_server.base.errors import TareError
 from lsp_server.cli.main import run_command
 from tests.support.core import prose, skill
-from tests.support.driver import move_home
+from tests.support.driver import move_home, posix_only
 from tests.support.mcp_server import survivors, wait_until_started
 
+RUNS = posix_only("--run refuses on Windows")
 KEY = "sk-ant-api03-0123456789abcdefABCDEF0123456789"
 # Stands in for Copilot CLI. It notes how it was started, saves a conversation, and sends what `sent.json` says.
 AGENT = f"""#!{sys.executable}
@@ -71,6 +72,7 @@ def verdicts(report):
     return {row["name"]: row["verdict"] for row in report["sources"] if row["kind"] != "built-in"}
 
 
+@RUNS
 def test_sources_that_agree_pass_and_what_was_measured_completes_the_report(make_repo, programs, home, capsys):
     hooks = json.dumps({"version": 1, "hooks": HOOKS})
     repo = make_repo(
@@ -93,6 +95,7 @@ def test_sources_that_agree_pass_and_what_was_measured_completes_the_report(make
     assert [text for text in (b"Check news", b"Check own", KEY.encode()) if text in stored] == []
 
 
+@RUNS
 @pytest.mark.parametrize(
     ("sent", "name", "is_more"),
     [
@@ -111,6 +114,7 @@ def test_a_changed_rule_fails_every_time_and_is_named(sent, name, is_more, make_
         assert (status, row["name"], row["verdict"], row["sent"] > row["predicted"]) == (1, name, "differs", is_more)
 
 
+@RUNS
 def test_the_table_shows_both_figures_and_the_conclusion(make_repo, programs, capsys):
     will_send(programs, more=LISTED)
     assert run_command(["verify", str(make_repo({"AGENTS.md": prose(50)})), "--run", "-y", "--agent", "copilot"]) == 1
@@ -120,6 +124,7 @@ def test_the_table_shows_both_figures_and_the_conclusion(make_repo, programs, ca
     assert "which is past 3%" in shown
 
 
+@RUNS
 def test_it_lists_what_would_run_and_runs_nothing_without_consent(make_repo, programs, capsys):
     servers = {"mcpServers": {"tickets": {"command": "serve", "args": ["--all"]}}}
     files = {".github/hooks/a.json": json.dumps({"version": 1, "hooks": HOOKS}), ".mcp.json": json.dumps(servers)}
@@ -133,6 +138,7 @@ def test_it_lists_what_would_run_and_runs_nothing_without_consent(make_repo, pro
     assert not (programs / "started.json").exists()
 
 
+@RUNS
 def test_a_run_has_no_real_key_and_leaves_nothing(make_repo, programs, home, monkeypatch, capsys):
     repo = make_repo({"~/.copilot/settings.json": "{}"})
     monkeypatch.setenv("COPILOT_PROVIDER_BEARER_TOKEN", KEY)
@@ -145,6 +151,7 @@ def test_a_run_has_no_real_key_and_leaves_nothing(make_repo, programs, home, mon
     assert survivors(programs) == []
 
 
+@RUNS
 def test_being_ended_ends_the_agent_too(make_repo, programs):
     will_send(programs, fate="wait")
     command = [sys.executable, "-m", "lsp_server", "verify", make_repo({}), "--run", "--yes", "--agent", "copilot"]
@@ -155,6 +162,7 @@ def test_being_ended_ends_the_agent_too(make_repo, programs):
     assert not os.path.exists(json.loads((programs / "started.json").read_text())["HOME"])
 
 
+@RUNS
 def test_an_agent_that_will_not_start_is_quoted_without_secrets(make_repo, programs):
     will_send(programs, fate=f"Bad settings: apiKey={KEY}")
     with pytest.raises(TareError, match="Copilot CLI sent no request: Bad settings") as raised:
@@ -162,6 +170,7 @@ def test_an_agent_that_will_not_start_is_quoted_without_secrets(make_repo, progr
     assert KEY not in str(raised.value)
 
 
+@RUNS
 @pytest.mark.parametrize("entry", ["{repo}/tools", "tools", "{links}"])
 def test_a_program_of_the_projects_is_never_the_agent(entry, make_repo, tmp_path, home, monkeypatch):
     repo = make_repo({"tools/copilot": AGENT}, {"~/links/copilot": "../../repo/tools/copilot"})
@@ -172,6 +181,7 @@ def test_a_program_of_the_projects_is_never_the_agent(entry, make_repo, tmp_path
         run_command(["verify", "--run", "--yes", "--agent", "copilot"])
 
 
+@RUNS
 @pytest.mark.parametrize(
     "settings",
     [
@@ -197,7 +207,7 @@ def test_a_setting_that_cannot_be_overridden_is_a_refusal(settings, make_repo, p
         ("--agent claude", "has no conversation in this folder.*--run"),
         ("--agent gemini", "does not save what it sends.*--run"),
         ("--agent cursor --run", "Cursor cannot be verified. These can: claude"),
-        ("--agent codex --run", "Codex is not installed"),
+        ("--agent codex --run", "Codex was not started: on Windows" if os.name == "nt" else "Codex is not installed"),
         ("--yes", "go with --run"),
     ],
 )

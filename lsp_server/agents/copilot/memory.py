@@ -17,7 +17,7 @@ from lsp_server.workspace.config import strings
 
 _IMPORTS = Grammar(
     contexts=frozenset({"text", "quoted fence", "indented", "comment", "html", "other"}),
-    accepts=re.compile(r"[^/]"),
+    accepts=re.compile(r"(?![A-Za-z]:[/\\])[^/]"),  # no absolute path
     hops=8,
     follows=re.compile(r"[^A-Za-z0-9_]"),
     word=re.compile(r"""[^\s<>'"]{1,1024}"""),

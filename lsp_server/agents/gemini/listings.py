@@ -16,7 +16,7 @@ from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.shapes import Text, words
 from lsp_server.agents.sources import Roots, Scope, Source
 from lsp_server.markdown.front_matter import LOOSE, STRICT, FrontMatter, meaning
-from lsp_server.workspace.config import dig, string
+from lsp_server.workspace.config import dig, of_folder, string
 
 _NAME_LINE = re.compile(r"(?im)^[ \t]*name[ \t]*:(.*)")
 _DESCRIPTION_LINES = re.compile(
@@ -128,7 +128,7 @@ def _agents_in(start: AgentContext, root: Path, scope: Scope) -> Iterator[Source
 def _is_approved(start: AgentContext, agent: Source) -> bool:
     assert agent.path
     approvals = start.settings(config_folder(start) / "acknowledgments/agents.json")
-    approved, file = string(approvals, str(start.folder), agent.name), start.snapshot.file(agent.path)
+    approved, file = string(of_folder(approvals, start.folder), agent.name), start.snapshot.file(agent.path)
     if approved and agent.size_unknown:  # for a remote one, it is the address that is approved
         return True
     return approved == hashlib.sha256(file.text.encode("utf-8-sig" if file.bom else "utf-8", "replace")).hexdigest()
