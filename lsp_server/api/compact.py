@@ -19,6 +19,7 @@ from lsp_server.conversation.parsing import parse_messages
 from lsp_server.conversation.writing import write_messages
 from lsp_server.project.project import Project
 from lsp_server.tokens.models import Model, find_model
+from lsp_server.tokens.vocabulary import expect_many_texts
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +110,7 @@ def check_params(params: CompactParams) -> None:
 
 def subject_of(project: Project, params: CompactParams) -> Subject:
     check_params(params)
+    expect_many_texts()
     if params.session_id is None:
         conversation = parse_messages(params.messages)
         return Subject(conversation, conversation.messages, find_model(params.model))

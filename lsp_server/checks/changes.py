@@ -11,6 +11,7 @@ from lsp_server.base.categories import CategoryId
 from lsp_server.base.secrets import masked_text
 from lsp_server.base.wire import Wire
 from lsp_server.project.project import Project
+from lsp_server.tokens.counting import count_ahead
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,8 @@ class Addition(Wire):
 
 
 def cost_changes(base: Project, project: Project, renamed: Mapping[Path, Path]) -> list[AgentChange]:
+    loadouts = (each.loadout(agent, nested=True) for each in (base, project) for agent in project.agents)
+    count_ahead(source.own_text for loadout in loadouts for source in loadout.walk())  # `additions` needs the nested
     changes = []
     for agent in project.agents:
         before, after = _file_costs(base, agent, renamed), _file_costs(project, agent, {})

@@ -57,6 +57,11 @@ def encoding_for(texts: Iterable[str]) -> "tiktoken.Encoding":
     return partial or encoding()
 
 
+def expect_many_texts() -> None:
+    """The first text that has to be counted then loads the whole vocabulary, and no time goes on searches."""
+    _searches().steps_left = -1
+
+
 @functools.cache
 def claude_weights() -> "array.array[int]":
     data = WEIGHTS.read_bytes()
@@ -72,7 +77,7 @@ class Searches:
     """Finds the tokens that occur in texts, until that has cost a third of what loading them all does."""
 
     def __init__(self) -> None:
-        self._steps_left = _MOST_STEPS
+        self.steps_left = _MOST_STEPS
         self._last: tuple[set[bytes], tiktoken.Encoding] | None = None  # with all that was searched for
 
     def encoding_for(self, texts: Iterable[str]) -> "tiktoken.Encoding | None":
@@ -80,15 +85,15 @@ class Searches:
         for text in texts:
             mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # as tiktoken does
             new = set(_BETWEEN_WORDS.split(mended.encode())) - words
-            self._steps_left -= len(text) + sum(len(word) * min(len(word), _LONGEST_TOKEN) for word in new) // 2
-            if self._steps_left < 0:
+            self.steps_left -= len(text) + sum(len(word) * min(len(word), _LONGEST_TOKEN) for word in new) // 2
+            if self.steps_left < 0:
                 return None
             words |= new
         endings = {word[start : start + _LONGEST_TOKEN] for word in words for start in range(len(word))}
         parts = {ending[:length] for ending in endings for length in range(1, len(ending) + 1)}
         last = self._last
         if last is None or not parts <= last[0]:
-            self._steps_left -= _STEPS_OF_A_SEARCH
+            self.steps_left -= _STEPS_OF_A_SEARCH
             last = self._last = parts, _encoding_of(parts)
         return last[1]
 
