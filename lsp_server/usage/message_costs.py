@@ -86,7 +86,8 @@ def weigh(message: Message, model: Model, *, folder: str = "") -> MessageCost:
 
 def _weigh_call(call: ToolCall, model: Model, folder: str) -> CallCost:
     role = tool_role(call)
-    paths = (path.removeprefix(f"{folder}/" if folder else "").removeprefix("./") for path in _files(call, role))
+    prefix = f"{folder}/".replace("\\", "/") if folder else ""  # Windows takes either slash
+    paths = (path.replace("\\", "/").removeprefix(prefix).removeprefix("./") for path in _files(call, role))
     file = masked_text(", ".join(paths))[:_FILE_CHARS]
     return CallCost(hash(call.id), sys.intern(call.name), role, file, call_cost(call, model))
 

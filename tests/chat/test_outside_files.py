@@ -13,6 +13,7 @@ from lsp_server.project.project import open_project
 from lsp_server.workspace.disk import Disk
 from lsp_server.workspace.snapshot import Snapshot
 from tests.support import mcp_server
+from tests.support.driver import OWN_GIT
 
 SETTINGS = {"chat": {"baseUrl": "http://127.0.0.1:9/v1", "model": "gpt-4.1"}}  # nothing is sent
 HEADER = "---\nname: {}\ndescription: {}\n---\nBody\n"
@@ -269,6 +270,7 @@ def test_text_in_the_projects_own_settings_needs_no_consent(make_repo, home):
     assert "OWN-WORDS" in prompt_of(make_repo(files), home, "codex").request.system
 
 
+@OWN_GIT
 def test_only_a_real_work_tree_shares_its_repositorys_memory(make_repo, home, tmp_path):
     repo = make_repo({"~/.claude/projects/{{repo_slug}}/memory/MEMORY.md": "REMEMBERED\n"})
     git = ["git", "-C", repo, "-c", "user.name=t", "-c", "user.email=t@example.com"]

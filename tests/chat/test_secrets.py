@@ -26,7 +26,7 @@ def test_a_typed_secret_reaches_the_model_and_is_not_stored(make_repo, home, sta
     editor.agrees = True
     note = {"topic": "deploy", "kind": "project", "description": "", "text": f"Log in with {PASSWORD}"}
     calls = [
-        ("run", {"command": f"echo {'x' * 44} '{PASSWORD}' {TOKEN}"}),
+        ("run", {"command": f'''echo {"x" * 44} "{PASSWORD}" {TOKEN}'''}),
         ("read", {"path": "a.txt"}),
         ("remember", note),
         ("edit", {"path": "b.txt", "old_text": "", "new_text": PHRASE}),

@@ -1,6 +1,7 @@
 """Stored chats: crashes, two windows, damage, and the first format."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -67,7 +68,10 @@ def test_a_chat_goes_on_when_it_cannot_be_saved(make_repo, start, model):
     first = editor.say("/context")
     assert "Context Usage" in first and "not being saved" in first
     assert "Auto-memory" in editor.say("/memory")
-    assert editor.say("/memory add style Tabs").endswith("projects cannot be used: not a directory.")
+    cause = (
+        "share cannot be used: file already exists." if os.name == "nt" else "projects cannot be used: not a directory."
+    )
+    assert editor.say("/memory add style Tabs").endswith(cause)
     editor.say("One")
     editor.say("Two")
     assert said(model) == ["One", "Done.", "Two"]

@@ -1,6 +1,7 @@
 import errno
 import os
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, given
@@ -111,7 +112,7 @@ def test_a_walk_lists_again_only_the_folders_that_changed(make_repo, monkeypatch
     (repo / "a/b/new.md").touch()
     (repo / "d/.gitignore").write_text("e.md")
     assert not snapshot.observed.still_hold()
-    assert sorted(listed) == ["a/b", "d"]
+    assert sorted(listed) == [os.path.join("a", "b"), "d"]
     assert snapshot.reread().files(repo) == ["a/b/c.md", "a/b/new.md", "d/.gitignore"]
 
 
@@ -130,6 +131,8 @@ def test_ignored_trees_are_not_among_the_folders_to_watch(make_repo):
     project = project_in(repo, "claude")
     assert places(project) == [".claude/rules/a.md:2 rule-never-loaded"]
     needed = project.snapshot.observed.dependencies()
-    below = {os.path.relpath(f, repo) for f in needed.walked | needed.looked_into if f.startswith(f"{repo}/")}
+    below = {
+        Path(f).relative_to(repo).as_posix() for f in needed.walked | needed.looked_into if repo in Path(f).parents
+    }
     assert {folder for folder in below if not folder.startswith(".git")} == {".claude", ".claude/rules", "src"}
     assert needed.has_ignored

@@ -1,7 +1,7 @@
 """Changes on disk that a running server must not miss."""
 
-import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -115,7 +115,9 @@ def test_a_deleted_file_is_gone_though_its_tab_is_open_and_back_once_saved(make_
 
         def loaded():
             sources = editor.request("tare/context", {})["sources"]
-            return {os.path.relpath(s["path"], repo) for s in sources if s["path"] and s["state"] == "loaded"}
+            return {
+                Path(s["path"]).relative_to(repo).as_posix() for s in sources if s["path"] and s["state"] == "loaded"
+            }
 
         def quick_fixes():
             return [a["title"] for name in texts for a in actions(editor, repo / name, 0) if a["kind"] == "quickfix"]

@@ -10,7 +10,7 @@ from lsp_server.base.errors import TareError
 from lsp_server.project.project import Project
 from lsp_server.workspace.writing import save
 from tests.support.core import project_in
-from tests.support.driver import TARE, environment, tare
+from tests.support.driver import CASE_COUNTS, TARE, environment, tare
 from tests.support.fixing import facts, guide, holders, tree
 from tests.support.git import git
 
@@ -84,6 +84,7 @@ def test_a_tracked_file_does_not_give_way_to_an_untracked_one(make_repo):
     assert holders(repo, TESTS) == [RULE]
 
 
+@CASE_COUNTS
 def test_no_file_is_renamed_into_an_ignored_place(make_repo):
     repo = make_repo({"claude.md": "Hi.\n", ".gitignore": "CLAUDE.md\n"})
     report = fix(project_in(repo), FixParams(codes=("misplaced",), write=True))

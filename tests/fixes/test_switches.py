@@ -9,7 +9,7 @@ from lsp_server.api.switch import SwitchParams, switch
 from lsp_server.base.errors import TareError
 from lsp_server.fixes.switches import switchboard
 from tests.support.core import project_in, skill
-from tests.support.driver import tare
+from tests.support.driver import OWN_GIT, tare
 from tests.support.switchable import contents, switchable_files
 
 LOCAL = ".claude/settings.local.json"
@@ -117,6 +117,7 @@ def test_what_the_agent_saved_meanwhile_stays_and_stays_out_of_git(make_repo):
     assert git(repo, "check-ignore", LOCAL)
 
 
+@OWN_GIT
 def test_a_linked_work_tree_keeps_its_own_file_out_of_git(make_repo, tmp_path):
     repo = make_repo(SKILL)
     git(repo, "add", ".")

@@ -264,9 +264,10 @@ def measured(path):
     return usage_report(open_isolated(path.parent), ContextParams(folder=str(path.parent), session_id=path.name))
 
 
-def test_a_file_is_one_file_however_it_is_spelt(tmp_path):
-    records = [user("r-1", None, "go", cwd="/repo")]
-    for n, (tool, path) in enumerate([("Read", "/repo/a.py"), ("Read", "./a.py"), ("Edit", "a.py")]):
+@pytest.mark.parametrize(("folder", "full"), [("/repo", "/repo/a.py"), ("C:\\repo", "C:\\repo\\a.py")])
+def test_a_file_is_one_file_however_it_is_spelt(tmp_path, folder, full):
+    records = [user("r-1", None, "go", cwd=folder)]
+    for n, (tool, path) in enumerate([("Read", full), ("Read", "./a.py"), ("Edit", "a.py")]):
         records += [reply(f"a{n}", f"r{n - 1}", call("c", tool, file_path=path)), result(f"r{n}", f"a{n}", "c", "x")]
     report = measured(write(tmp_path / "s.jsonl", records))
     assert [(read.file, read.reads) for read in report.conversation.repeated_reads] == [("a.py", 2)]
