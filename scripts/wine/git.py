@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 _SCRIPT = 'export PATH=/usr/bin:/bin; git "$@" <"$0/in" >"$0/out" 2>"$0/err"; echo $? >"$0/s"; mv "$0/s" "$0/status"'
-_DRIVES = Path(sys.prefix).with_name("prefix").as_posix()[2:] + "/dosdevices"
+_PREFIX = Path(sys.prefix).with_name("prefix").as_posix().removeprefix("Z:")
 _PATH = re.compile(r"(file://)?/?([A-Za-z]):[\\/](.*)")
 
 
@@ -27,10 +27,11 @@ def _run(words: list[str], given: bytes) -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         Path(scratch, "in").write_bytes(given)
         command = subprocess.list2cmdline(["Z:/bin/sh", "-c", _SCRIPT, _for_linux(scratch), *words])
+        env = {**os.environ, "GIT_CEILING_DIRECTORIES": _PREFIX}  # drive C: lies inside Tare's own repository
         if sys.platform == "win32":
             import _winapi
 
-            _winapi.CreateProcess(None, command, None, None, False, 0, dict(os.environ), None, subprocess.STARTUPINFO())
+            _winapi.CreateProcess(None, command, None, None, False, 0, env, None, subprocess.STARTUPINFO())
         while not Path(scratch, "status").exists():
             time.sleep(0.01)
         for name, stream in (("out", sys.stdout), ("err", sys.stderr)):
@@ -41,5 +42,5 @@ def _run(words: list[str], given: bytes) -> int:
 
 def _for_linux(word: str) -> str:
     if found := _PATH.fullmatch(word):
-        return f"{found[1] or ''}{_DRIVES}/{found[2].lower()}:/{Path(found[3]).as_posix()}"
+        return f"{found[1] or ''}{_PREFIX}/dosdevices/{found[2].lower()}:/{Path(found[3]).as_posix()}"
     return word

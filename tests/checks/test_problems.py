@@ -1,5 +1,7 @@
 """Each code fires on the very line, and stays quiet on what is healthy."""
 
+import sys
+
 import pytest
 
 from lsp_server.base.codes import CODES, MANUAL
@@ -14,6 +16,7 @@ SOURCE = {"src/a.ts": ""}
 
 SERVERS = '{"mcpServers": {"kit": {"command": "kit"}}}'
 
+WRONG_ONLY_IN_CASE = ("agents.md", "Gemini.MD", ".claude/claude.md", ".claude/skills/a/skill.md")
 FIRES = [
     ("codex", {"tare.toml": 'same-for = ["claude", "codex"]', "CLAUDE.md": "Be brief."}, "CLAUDE.md:1 not-shared"),
     ("codex", {"agents.md": "Be brief."}, "agents.md:1 misplaced"),
@@ -221,6 +224,8 @@ QUIET = [
 
 @pytest.mark.parametrize(("agents", "files", "expected"), FIRES, ids=[row[2] for row in FIRES])
 def test_fires(make_repo, agents, files, expected):
+    if sys.platform != "linux" and expected.partition(":")[0] in WRONG_ONLY_IN_CASE:
+        pytest.skip("here the agent finds a name in any letter case")
     assert places(project_in(make_repo(files), agents)) == [expected]
 
 

@@ -9,7 +9,7 @@ from lsp_server.api.check import CheckParams, check
 from lsp_server.checks.run import find_problems
 from lsp_server.project.project import open_isolated
 from tests.support.core import places, project_in, prose, skill
-from tests.support.driver import Editor, posix_only, tare
+from tests.support.driver import OWN_GIT, Editor, posix_only, tare
 from tests.support.git import GIT, clone_of, commit, git
 
 OLD = "Start the server with `tools/serve.py`."
@@ -183,7 +183,9 @@ def test_a_users_git_settings_change_nothing(history, setting):
     assert (MOVED in said, "the script lint left" in said, notes) == (True, True, "")
 
 
-@pytest.mark.parametrize("kind", ["--sparse", "--filter=blob:none", "worktree", "submodule", "sha256"])
+@pytest.mark.parametrize(
+    "kind", ["--sparse", "--filter=blob:none", pytest.param("worktree", marks=OWN_GIT), "submodule", "sha256"]
+)
 def test_every_kind_of_checkout_knows_where_a_file_went(history, kind, tmp_path):
     if kind == "sha256":
         git(tmp_path, "init", "-q", "--object-format=sha256", "repo")

@@ -36,10 +36,12 @@ def test_a_server_without_tools_has_none(tmp_path):
 
 
 def test_a_call_from_another_task_works_after_the_time_limit(tmp_path):
+    seconds = 5 if os.name == "nt" else 1.5  # Windows is slow to start a program
+
     async def use():
-        connecting = connect(launch(entry("plain"), tmp_path), os.environ, seconds=1.5)
+        connecting = connect(launch(entry("plain"), tmp_path), os.environ, seconds=seconds)
         connection = await asyncio.create_task(connecting.__aenter__())
-        await asyncio.sleep(1.5)
+        await asyncio.sleep(seconds)
         result = await connection.call("echo", {"text": "héllo"})
         await asyncio.create_task(connecting.__aexit__(None, None, None))
         return result, await connection.call("echo", {"text": "too late"})
