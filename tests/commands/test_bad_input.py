@@ -55,7 +55,7 @@ def check(repo, home, command="check", **options):
         pytest.param({".claude/rules/a.md": rule("paths: " + "[" * 200_000)}, "limit of 65,536", id="nested YAML"),
         pytest.param({".claude/rules/a.md": rule(f'paths: "{"{a,b}" * 40}"')}, "limit of 1,000", id="braces"),
         pytest.param({".claude/rules/a.md": rule(f'paths: "{"*a" * 40}b"'), "a" * 200: ""}, "8 stars", id="stars"),
-        pytest.param({".mcp.json": "[" * 200_000}, "not valid JSON", id="nested JSON"),
+        pytest.param({".mcp.json": "[" * 200_000}, "nested deeper than", id="nested JSON"),
         pytest.param({"AGENTS.md": "@a\0b.md @" + "x" * 900 + ".md"}, "import-not-loaded", id="odd paths"),
     ],
 )

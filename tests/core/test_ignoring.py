@@ -1,6 +1,7 @@
 """`.gitignore`, `exclude` and `ignore-paths`, held against git itself."""
 
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,9 @@ from lsp_server.workspace.snapshot import Snapshot
 from tests.support.core import places, project_in
 from tests.support.driver import lay_out
 
-PATHS = ["c.md", "C.MD", "a/c.md", "a/b/c.md", "a/b/a", "b/a/c.md", "b/d.txt", "b/b/b/c.md", "!a", "#a", "e /规 a"]
+PATHS = ["c.md", "C.MD", "a/c.md", "a/b/c.md", "a/b/a", "b/a/c.md", "b/d.txt", "b/b/b/c.md", "!a", "#a"]
+if sys.platform != "win32":  # Windows has no name that ends in a space
+    PATHS.append("e /规 a")
 # No `a**`: some releases of git let that cross folders, against its manual.
 PARTS = ["a", "b", "c.md", "*", "**", "***", "*.md", "?", "[ab]", "[!a]", "[z-y]", "{a,b}", ".", "?**", "e\\ ", "规*"]
 lines = st.builds(
