@@ -14,9 +14,7 @@ FOLDER = TOOLS.resolve() / "wine"
 PYTHON = FOLDER / "python"
 PACKAGES = PYTHON / "Lib/site-packages"
 VERSION = "3.11"  # later ones call functions that Wine 8 lacks
-FOR_TESTS = (
-    "anthropic distlib hypothesis jsonschema openai packaging playwright pytest tokenizers trustme"
-)
+FOR_TESTS = "anthropic distlib hypothesis jsonschema openai packaging playwright pytest tokenizers trustme"
 PROGRAMS = ["tare = lsp_server.cli.main:main", "git = scripts.wine.git:main"]
 ENVIRONMENT = {
     "LANG": "C.UTF-8",

@@ -13,7 +13,7 @@ from pathlib import Path
 
 _SCRIPT = 'export PATH=/usr/bin:/bin; git "$@" <"$0/in" >"$0/out" 2>"$0/err"; echo $? >"$0/s"; mv "$0/s" "$0/status"'
 _PREFIX = Path(sys.prefix).with_name("prefix").as_posix().removeprefix("Z:")
-_PATH = re.compile(r"(file://)?/?([A-Za-z]):[\\/](.*)")
+_PATH = re.compile(r"(file://|--[\w-]+=)?/?([A-Za-z]):[\\/](.*)")
 
 
 def main() -> int:
