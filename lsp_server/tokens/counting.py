@@ -45,7 +45,7 @@ def count(text: str, tokenizer: str) -> int:
     elif len(text) <= _LONGEST_SUMMED:
         total = _texts.get(text, _count_text) >> shift & 0xFFFFFFFF
     else:
-        count_ahead([text])
+        vocabulary.expect_many_texts()
         total = sum(_chunks.get(chunk, _count_chunk) >> shift & 0xFFFFFFFF for chunk in chunks(text))
     return total if tokenizer == O200K else max(1, round(total / WEIGHT_UNIT))
 
