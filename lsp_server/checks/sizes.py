@@ -19,7 +19,7 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[AgentFinding]:
     limits, model = project.settings.thresholds, loadout.model
     memory, most_memory = loadout.memory_files(), limits.memory_limit(model.window)
 
-    def may_pass(limit: int, sources: list[Source]) -> bool:
+    def may_exceed(limit: int, sources: list[Source]) -> bool:
         texts = [source.own_text for source in sources]
         if is_surely_within(texts, limit, model.tokenizer):
             return False
@@ -27,7 +27,7 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[AgentFinding]:
         return True
 
     for source in memory:
-        is_long = may_pass(limits.file_tokens, [source])
+        is_long = may_exceed(limits.file_tokens, [source])
         if is_long and source.path and (tokens := source.tokens(model)) > limits.file_tokens:
             text = project.snapshot.text(source.path)
             cause = (
@@ -39,7 +39,7 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[AgentFinding]:
                 cause += f"; the heaviest sections are {listed(heaviest)}"
             finding = Finding("file-too-large", source.path, line_span(text, 0), "Large for", cause, remedy)
             yield AgentFinding(finding, loadout, tokens=tokens)
-    if may_pass(most_memory, memory) and (total := sum(source.tokens(model) for source in memory)) > most_memory:
+    if may_exceed(most_memory, memory) and (total := sum(source.tokens(model) for source in memory)) > most_memory:
         path = max(memory, key=lambda source: source.tokens(model)).path
         assert path
         cause = f"{short_number(total)} tokens, {percent(total, model.window)} of its window; "

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 DATA = Path(__file__).with_name("data")
 SIZE = 199_998  # tokens
 # The tokens by rank, each after the other with a byte between that no text has. As a token, that byte is left out.
-# This loads three times as fast as tiktoken's own file, which tests/support/vocabulary.py makes of it again.
+# This is quicker to read than tiktoken's own file, which tests/support/vocabulary.py makes of it again.
 _TOKENS, _SEPARATOR = DATA / "o200k_base.bin", b"\xff"
 _SHA256 = "75a984bf59dfb77b03d00f651cb144e88345efa853f75797f4fdb2eb674a1c7e"
 WEIGHTS = DATA / "claude_weights.bin"  # for each token, two little-endian 32-bit weights: up to 4.6, and from 4.7
