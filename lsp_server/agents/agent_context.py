@@ -14,6 +14,7 @@ from lsp_server.base import limits
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.sessions.storage import SLUG_CHARS, slug
 from lsp_server.tokens.models import ASSUMED_WINDOW
+from lsp_server.workspace.broken_links import absent_target, meant_target
 from lsp_server.workspace.config import Config, merged, read_config
 from lsp_server.workspace.globs import search_folder
 from lsp_server.workspace.snapshot import Snapshot
@@ -116,10 +117,21 @@ class AgentContext:
         return value
 
     def searched(self, folder: Path) -> Path:
-        """A folder of rules or skills. One that cannot be listed is reported."""
-        if not self.snapshot.names(folder) and self.snapshot.kind(folder) in ("denied", "loop"):
+        """A folder of rules or skills. One that cannot be listed is reported, as are links that miss."""
+        names = self.snapshot.names(folder)
+        if not names and self.snapshot.kind(folder) in ("denied", "loop"):
             self.report(folder, self.snapshot.file(folder).fault)
+        for path in (folder, *(folder / name for name in names)):
+            self._report_if_mislinked(path)
         return folder
+
+    def _report_if_mislinked(self, path: Path) -> None:
+        """A link that misses what it was meant for. One whose target is simply gone loses nothing."""
+        if meant := meant_target(self.snapshot, self.root, path):
+            shown = Path(os.path.relpath(meant, self.snapshot.real(path.parent))).as_posix()
+            has_space = self.snapshot.real(path).name[-1].isspace()
+            slip = "ends in a space or line break" if has_space else "is not written from the link's own folder"
+            self.report(path, f"it is a link whose target {slip}", f"Link it to {shown}")
 
     def files_in(self, folder: Path, *, depth: int = 64) -> list[Path]:
         """Below a folder of rules or skills. One that is too large to search whole is reported."""
@@ -131,11 +143,10 @@ class AgentContext:
     def exists_or_report(self, path: Path) -> bool:
         """Whether there is something to read. A link to nothing is reported, unless its target is to be generated."""
         snapshot = self.snapshot
-        if snapshot.kind(path) == "missing" and snapshot.is_folder(path.parent):
-            target = snapshot.real(path)
-            dangles = target != snapshot.real(path.parent) / path.name and target.is_relative_to(self.root)
-            if dangles and not snapshot.is_ignored(self.root, target):
-                self.report(path, "it is a link to a file that does not exist")
+        target = absent_target(snapshot, path)
+        if target and target.is_relative_to(self.root) and not snapshot.is_ignored(self.root, target):
+            self.report(path, "it is a link to a file that does not exist")
+            self._report_if_mislinked(path)
         return snapshot.is_there(path)
 
     def report(self, path: Path, cause: str, remedy: str = "Repair or remove it", span: Span = _TOP) -> None:

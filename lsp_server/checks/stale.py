@@ -16,6 +16,7 @@ from lsp_server.checks.scripts import RUNNERS, Runner, calls_in
 from lsp_server.markdown.paths import places_of, written_paths
 from lsp_server.markdown.spans import Edit, Span, line_span
 from lsp_server.project.project import Project
+from lsp_server.workspace.broken_links import absent_target
 from lsp_server.workspace.config import read_config, table
 from lsp_server.workspace.history import History, history_of
 
@@ -88,7 +89,9 @@ def _path(project: Project, history: History, file: Path, bases: list[str], writ
 
 
 def _exists(project: Project, path: str) -> bool:
-    return project.snapshot.kind(project.root / path) != "missing"
+    """A link is there even if it leads nowhere, or out of sight."""
+    snapshot, place = project.snapshot, project.root / path
+    return snapshot.kind(place) != "missing" or snapshot.hides(place) or absent_target(snapshot, place) is not None
 
 
 def _is_made_locally(project: Project, path: str) -> bool:

@@ -256,6 +256,32 @@ def test_links_that_lead_nowhere(make_repo):
     assert places(project_in(repo, "claude")) == [".claude/rules:1 unreadable", "CLAUDE.md:1 unreadable"]
 
 
+@pytest.mark.parametrize(
+    ("link", "written", "right"),
+    [
+        ("CLAUDE.md", "AGENTS.md\n", "AGENTS.md"),
+        (".claude/CLAUDE.md", "AGENTS.md", "../AGENTS.md"),
+        (".claude/skills", "../.agents/skills\n", "../.agents/skills"),
+        (".claude/skills", ".agents/skills", "../.agents/skills"),
+        (".claude/skills/s", "../.agents/skills/s", "../../.agents/skills/s"),
+        (".claude/rules/a.md", "AGENTS.md", "../../AGENTS.md"),
+    ],
+)
+def test_a_link_that_misses_by_a_slip_is_told_its_target(make_repo, link, written, right):
+    repo = make_repo({"AGENTS.md": PARAGRAPH, ".agents/skills/s/SKILL.md": skill("s")}, {link: written})
+    (problem,) = (each for each in find_problems(project_in(repo, "claude")) if each.code == "unreadable")
+    assert problem.path == repo / link
+    assert problem.message.endswith(f"Link it to {right}.")
+    (repo / link).unlink()
+    (repo / link).symlink_to(right)
+    assert not any(place.endswith("unreadable") for place in places(project_in(repo, "claude")))
+
+
+def test_a_link_to_skills_that_are_gone_loses_nothing(make_repo):
+    links = {".claude/skills/old": "../../.agents/skills/old", ".claude/rules": "../.agents/rules"}
+    assert places(project_in(make_repo({"CLAUDE.md": PARAGRAPH}, links), "claude")) == []
+
+
 def test_a_comment_silences_only_its_line_and_code(make_repo):
     text = "<!-- tare-ignore: import-not-loaded -->\n@a.md\n@b.md\n\n@c.md <!-- tare-ignore: shadowed -->"
     assert places(project_in(make_repo({"CLAUDE.md": text}))) == [f"CLAUDE.md:{n} import-not-loaded" for n in (3, 5)]

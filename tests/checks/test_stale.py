@@ -78,6 +78,15 @@ def test_a_common_name_is_stale_only_if_the_text_is_older_than_the_deletion(hist
     assert places(project_in(repo)) == ["CLAUDE.md:1 stale-reference"]
 
 
+@pytest.mark.parametrize("target", ["../build/serve.py", "../../home/serve.py", "seed.py\n"])
+def test_a_link_is_not_deleted_wherever_it_leads(make_repo, target):
+    files = {"CLAUDE.md": OLD, "tools/seed.py": "", "~/serve.py": ""}
+    commit(repo := make_repo(files, {"tools/serve.py": target}))
+    assert places(open_isolated(repo)) == []
+    (repo / "tools/serve.py").unlink()
+    assert places(open_isolated(repo)) == ["CLAUDE.md:1 stale-reference"]
+
+
 def test_a_path_that_exists_beside_a_nested_file_is_not_stale(history):
     files = {**SERVER, "api/CLAUDE.md": OLD, "api/tools/serve.py": "pass"}
     assert places(project_in(history(files, ("tools/serve.py", None)))) == []
