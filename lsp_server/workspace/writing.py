@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -33,24 +33,31 @@ def save(
     if not paths and not renames:
         return
     drafts: dict[Path, Path] = {}
-    deleted: list[Path] = []
+    earlier: list[Path] = []  # what files held, kept until all are written
     with sole_writer(), ExitStack() as undo:
         _remove_leftovers({path.parent for path in paths})
         try:
             for path in paths:  # every new text is first written beside its file, which is where a full disk shows
                 if path.exists() and not os.access(path, os.W_OK):
                     raise TareError(f"{path} is read-only. Nothing was written.")
+                _refuse_if_torn(path)
                 if (text := texts[path]) is not None:
                     encoding = "utf-8-sig" if snapshot.file(path, most_bytes).bom else "utf-8"
                     drafts[path] = _draft(path, text.encode(encoding), undo)
             for path in paths:
                 # At the last moment, since agents and editors take no turns with Tare.
                 _refuse_if_changed(snapshot, path, texts[path], most_bytes)
-                if path in drafts:
-                    _put_in_place(drafts[path], path, undo)
-                elif path.exists():
-                    deleted.append(_spare_name(path))
-                    _rename(path, deleted[-1], undo)
+                if path not in drafts:
+                    if path.exists():
+                        earlier.append(_spare_name(path))
+                        _rename(path, earlier[-1], undo)
+                elif not path.exists():
+                    _give_to_folders_owner(drafts[path])
+                    _rename(drafts[path], path, undo)
+                elif _can_replace(drafts[path], path):
+                    _replace(drafts[path], path, undo)
+                else:
+                    earlier.append(_write_in_place(drafts[path], path, undo))
             for path, new in renames:
                 _rename(path, new, undo)
         except OSError as error:
@@ -58,7 +65,7 @@ def save(
         except UnicodeEncodeError:
             raise TareError(f"The new text of {path} is not valid Unicode. Nothing was changed.") from None
         undo.pop_all()
-        for spare in (*drafts.values(), *deleted):
+        for spare in (*drafts.values(), *earlier):
             spare.unlink(missing_ok=True)
 
 
@@ -67,6 +74,16 @@ def _refuse_if_changed(snapshot: Snapshot, path: Path, text: str | None, most_by
     is_saved_already = now.text == text  # under another name, if it is hard-linked
     if now != snapshot.observed.file(path, most_bytes) and not is_saved_already:
         raise _changed_meanwhile(path)
+
+
+def _refuse_if_torn(path: Path) -> None:
+    if (copy := _rescue_name(path)).is_file() and path.is_file():
+        if copy.read_bytes() != path.read_bytes():
+            raise TareError(
+                f"A write to {path} was interrupted, and its earlier text is in {copy}. "
+                "Copy that back if the file is damaged, or else delete it. Nothing was written."
+            )
+        copy.unlink()
 
 
 def is_leftover(name: str) -> bool:
@@ -90,31 +107,52 @@ def _draft(path: Path, data: bytes, undo: ExitStack) -> Path:
     return draft
 
 
-def _put_in_place(draft: Path, path: Path, undo: ExitStack) -> None:
-    if not path.exists():
-        _give_to_folders_owner(draft)
-        _rename(draft, path, undo)
-        return
-    old, ours, before = path.stat(), draft.stat(), path.read_bytes()
-    # A file that replaced it would have neither its links nor its owner, and a mounted file cannot be replaced.
-    if old.st_nlink > 1 or (old.st_uid, old.st_gid, old.st_dev) != (ours.st_uid, ours.st_gid, ours.st_dev):
-        data = draft.read_bytes()
-        draft.unlink()  # which leaves room for the text
-        undo.callback(_restore, path, before)
-        _overwrite(path, data)
-    else:
-        shutil.copystat(path, draft)
-        os.utime(draft)
-        replace_file(draft, path)
-        undo.callback(_restore, path, before)
+def _can_replace(draft: Path, path: Path) -> bool:
+    """A file that replaced it would have neither its links nor its owner, and a mounted file cannot be replaced."""
+    old, ours = path.stat(), draft.stat()
+    return old.st_nlink <= 1 and (old.st_uid, old.st_gid, old.st_dev) == (ours.st_uid, ours.st_gid, ours.st_dev)
 
 
-def _restore(path: Path, data: bytes) -> None:
+def _replace(draft: Path, path: Path, undo: ExitStack) -> None:
+    def put_in_place(new: Path) -> None:
+        shutil.copystat(path, new)
+        os.utime(new)
+        replace_file(new, path)
+
+    def restore() -> None:
+        with _stopping_if_stuck(path, undo, "It holds its new text, and nothing is lost"), ExitStack() as tidy:
+            put_in_place(_draft(path, before, tidy))
+
+    before = path.read_bytes()
+    put_in_place(draft)
+    undo.callback(restore)
+
+
+def _write_in_place(draft: Path, path: Path, undo: ExitStack) -> Path:
+    """A kill or a full disk can tear the file, so its text is first copied beside it. Returns that copy."""
+
+    def restore() -> None:
+        with _stopping_if_stuck(path, undo, f"Its earlier text is in {copy}"):
+            if path.read_bytes() != before:
+                _overwrite(path, before)
+
+    before, data, copy = path.read_bytes(), draft.read_bytes(), _rescue_name(path)
+    _rename(_draft(path, before, undo), copy, undo)
+    draft.unlink()  # which leaves room for the text
+    undo.callback(restore)
+    _overwrite(path, data)
+    return copy
+
+
+@contextlib.contextmanager
+def _stopping_if_stuck(path: Path, undo: ExitStack, state: str) -> Iterator[None]:
+    """If a file cannot be put back, the files that its text has moved to must stay too."""
     try:
-        if path.read_bytes() != data:
-            _overwrite(path, data)
+        yield
     except OSError as error:
-        raise TareError(f"The change failed half-way, and {path} cannot be put back: {error.strerror}.") from None
+        undo.pop_all()
+        cause = f"{path} cannot be put back: {error.strerror}"
+        raise TareError(f"The change failed half-way, and {cause}. {state}.") from None
 
 
 def _overwrite(path: Path, data: bytes) -> None:
@@ -155,6 +193,10 @@ def _give_to_folders_owner(path: Path) -> None:
 
 def _spare_name(path: Path) -> Path:
     return path.with_name(f".tare-{secrets.token_hex(8)}")
+
+
+def _rescue_name(path: Path) -> Path:
+    return path.with_name(f".tare-{path.name}.old")
 
 
 def _changed_meanwhile(path: Path) -> TareError:

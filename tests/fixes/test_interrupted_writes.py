@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -18,7 +19,7 @@ from lsp_server.api.switch import SwitchParams, switch
 from lsp_server.base.errors import TareError
 from lsp_server.workspace.writing import save
 from tests.support.core import project_in, skill
-from tests.support.driver import TARE, environment, lay_out, move_home
+from tests.support.driver import TARE, environment, lay_out, move_home, posix_only
 from tests.support.fixing import facts, guide
 from tests.support.interrupting import before_each_write
 
@@ -170,6 +171,71 @@ def test_two_names_of_one_file_can_get_the_same_text(make_repo):
     os.link(repo / "AGENTS.md", repo / "CLAUDE.md")
     save(project_in(repo).snapshot, dict.fromkeys([repo / "AGENTS.md", repo / "CLAUDE.md"], "New.\n"))
     assert ((repo / "CLAUDE.md").read_text(), (repo / "CLAUDE.md").stat().st_nlink) == ("New.\n", 2)
+
+
+def linked_file(make_repo):
+    repo = make_repo({"AGENTS.md": facts(60, "old")})
+    os.link(repo / "AGENTS.md", repo / "CLAUDE.md")
+    return repo, repo / "AGENTS.md"
+
+
+@posix_only("a limit on the size of files")
+def test_a_kill_in_the_middle_of_a_write_in_place_leaves_the_text_and_the_next_write_says_where(make_repo, home):
+    repo, path = linked_file(make_repo)
+    code = f"import sys, {__name__} as test; test.die_in_mid_write(sys.argv[1])"
+    killed = subprocess.run([sys.executable, "-c", code, path], cwd=Path(__file__).parents[2], env=environment(home))
+    assert killed.returncode == -signal.SIGXFSZ
+    assert path.read_text() not in (facts(60, "old"), facts(60, "new"))
+    with pytest.raises(TareError, match=r"was interrupted.*earlier text is in .*\.tare-AGENTS\.md\.old"):
+        save(project_in(repo).snapshot, {path: "Again.\n"})
+    path.write_bytes((repo / ".tare-AGENTS.md.old").read_bytes())
+    assert path.read_text() == facts(60, "old")
+    save(project_in(repo).snapshot, {path: "Again.\n"})
+    assert {each.name: each.read_text() for each in repo.glob("*.*") if each.is_file()} == {
+        "AGENTS.md": "Again.\n",
+        "CLAUDE.md": "Again.\n",
+    }
+
+
+def die_in_mid_write(name):
+    """The system ends a process that writes past this limit."""
+    import resource
+
+    def limit(event, written):
+        if event == "open" and written == path:
+            signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1_000, 1_000))
+
+    path = Path(name)
+    with before_each_write(path.parent, limit):
+        save(project_in(path.parent).snapshot, {path: facts(60, "new")})
+
+
+def test_a_file_that_is_torn_and_cannot_be_put_back_keeps_its_text_beside_it(make_repo):
+    repo, path = linked_file(make_repo)
+
+    def tear(event, written):  # as a full disk does where each write takes new room
+        if event == "open" and written == path:
+            path.write_text("Torn")
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with before_each_write(repo, tear), pytest.raises(TareError, match=r"earlier text is in .*AGENTS\.md\.old"):
+        save(project_in(repo).snapshot, {path: facts(60, "new")})
+    assert (repo / ".tare-AGENTS.md.old").read_text() == facts(60, "old")
+
+
+def test_moved_text_stays_in_its_new_file_if_the_old_one_cannot_be_put_back(make_repo):
+    moved = facts(5, "moved")
+    repo = make_repo({"a.md": moved, "b.md": "Other.\n"})
+
+    def fail(event, written):
+        if (repo / "a.md").read_text() == "" and (event == "open" or written.name.startswith(".tare-")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with before_each_write(repo, fail), pytest.raises(TareError, match="cannot be put back"):
+        save(project_in(repo).snapshot, {repo / "a.md": "", repo / "b.md": "", repo / "c.md": moved})
+    assert (repo / "c.md").read_text() == moved
 
 
 def test_commands_that_start_together_take_turns_and_all_succeed(repo, home):
