@@ -148,6 +148,10 @@ class Loadout:
     def settings_files(self) -> set[Path]:
         return {*self.declaring_files(), *self.profile.settings_files}
 
+    def unknown_settings(self) -> list[Finding]:
+        """On the settings files and folders that Tare could not read whole, though the agent may."""
+        return [finding for finding in self.findings if finding.is_unknown]
+
     def memory_files(self) -> list[Source]:
         """Those that are surely in every request: what the limit on memory is held against."""
         sent = (source for source in self.walk() if source.is_sent and source.path and not source.uncertain)

@@ -22,6 +22,7 @@ from lsp_server.workspace.snapshot import Snapshot
 T = TypeVar("T")
 TOO_MANY_FOLDERS = f"it reaches Tare's limit of {limits.LISTED_FOLDERS:,} folders"
 NOT_PLAIN_JSON = "it has a comment or a trailing comma, or something else that plain JSON forbids"
+_UNKNOWN_SETTINGS = "Make it UTF-8 text within the limits: until then Tare can neither count nor check what it sets"
 _TOP = Span(0, 0)
 
 
@@ -99,7 +100,9 @@ class AgentContext:
             if plain_json and config.lax_at is not None:
                 config = Config({}, NOT_PLAIN_JSON, config.lax_at)
             layers.append(config.data)
-            if config.fault:
+            if config.is_unknown:
+                self.report_unknown(path, config)
+            elif config.fault:
                 remedy = "Correct it: until then its settings are taken as unset"
                 self.report(path, config.fault, remedy, line_span(self.snapshot.text(path), config.fault_at))
         return merged(layers, join_lists=join_lists)
@@ -137,7 +140,7 @@ class AgentContext:
         """Below a folder of rules or skills. One that is too large to search whole is reported."""
         files, is_whole = search_folder(self.snapshot, self.searched(folder), depth)
         if not is_whole:
-            self.report(folder, TOO_MANY_FOLDERS)
+            self.report(folder, TOO_MANY_FOLDERS, is_unknown=True)
         return files
 
     def exists_or_report(self, path: Path) -> bool:
@@ -149,8 +152,17 @@ class AgentContext:
             self._report_if_mislinked(path)
         return snapshot.is_there(path)
 
-    def report(self, path: Path, cause: str, remedy: str = "Repair or remove it", span: Span = _TOP) -> None:
-        self.unreadable[path] = Finding("unreadable", path, span, "Unreadable for", cause, remedy)
+    def report(
+        self, path: Path, cause: str, remedy: str = "Repair or remove it", span: Span = _TOP, is_unknown: bool = False
+    ) -> None:
+        self.unreadable[path] = Finding(
+            "unreadable", path, span, "Unreadable for", cause, remedy, is_unknown=is_unknown
+        )
+
+    def report_unknown(self, path: Path, config: Config) -> None:
+        """Settings that Tare cannot read, and the agent may."""
+        span = line_span(self.snapshot.text(path), config.fault_at)
+        self.report(path, config.fault, _UNKNOWN_SETTINGS, span, is_unknown=True)
 
     def project_data(self, projects: Path) -> Path:
         """The project's folder under `projects`, named after its main work tree."""

@@ -89,6 +89,7 @@ class Finding:
     unless_sent: Path | None = None  # no problem if the agent gets this file's text some other way
     repairs: tuple[Repair, ...] = ()
     rename: Rename | None = None
+    is_unknown: bool = False  # the agent may read what Tare cannot, so the total is a floor
 
 
 @dataclass(frozen=True, slots=True)

@@ -73,6 +73,8 @@ def verify_by_running(
         raise TareError(f"{agent.name} is not installed: there is no `{launcher.program}` on PATH outside the project.")
     if obstacle := launcher.obstacle(context):
         raise TareError(f"{agent.name} was not started, since its request might not go to the recorder: {obstacle}.")
+    for unknown in expected.unknown_settings():  # they may hold hooks, or another address for the request
+        raise TareError(f"{agent.name} was not started, since Tare cannot read {unknown.path}: {unknown.cause}.")
     if not agrees(str(program), what_would_run(project, expected, launcher)):
         return None
     started = time.time()

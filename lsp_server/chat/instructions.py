@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lsp_server.agents.agent import Loadout, McpSetup
 from lsp_server.agents.masking import masked_source
-from lsp_server.agents.sources import Piece, Source
+from lsp_server.agents.sources import Finding, Piece, Source
 from lsp_server.base.categories import CategoryId
 from lsp_server.base.items import ITEM_CATEGORIES, ItemId
 from lsp_server.base.wording import short_path
@@ -78,7 +78,8 @@ def chat_loadout(
                 "ignored", "it comes from outside the project, and is not sent without your consent"
             )
         parts = tuple(screened(part) if isinstance(part, Source) else part for part in source.parts)
-        return replace(source, parts=parts, wrapper_text="", wrapper_tokens=0, unseen_tokens=0, size_unknown=False)
+        bare = replace(source, parts=parts, wrapper_text="", wrapper_tokens=0, unseen_tokens=0, size_unknown=False)
+        return replace(bare, findings=_as_known(source.findings))
 
     sources = [screened(s) for s in loadout.sources if s.category in _SENT_CATEGORIES and s.scope != "builtin"]
     if remembering:
@@ -87,7 +88,13 @@ def chat_loadout(
     wrapped = tuple(_wrapped(map(masked_source, sources), project))
     agent = replace(loadout.agent, memory_wrapper=0)
     servers = tuple(s for s in loadout.mcp.servers if s.enabled and may_send(outside.needing_consent_for(s)))
-    return replace(loadout, agent=agent, sources=wrapped, mcp=McpSetup(servers)), tuple(sorted(left_out))
+    own = replace(loadout, agent=agent, sources=wrapped, mcp=McpSetup(servers), findings=_as_known(loadout.findings))
+    return own, tuple(sorted(left_out))
+
+
+def _as_known(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The chat does not send what Tare cannot read, so its own total is whole."""
+    return tuple(replace(finding, is_unknown=False) for finding in findings)
 
 
 def listed_sources(loadout: Loadout) -> list[Source]:

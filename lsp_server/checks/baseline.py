@@ -10,6 +10,8 @@ from lsp_server.checks.problem import Problem
 from lsp_server.checks.received import plain_lines, received_by
 from lsp_server.checks.run import find_problems
 from lsp_server.project.project import Project
+from lsp_server.project.settings import settings_file
+from lsp_server.workspace.config import read_config
 
 
 @dataclass(slots=True)
@@ -43,11 +45,17 @@ def blame(base: Project, project: Project, renamed: Mapping[Path, Path]) -> Blam
         stakes = zip(problem.agents, problem.at_stake, strict=False)
         if any(text and not no_longer_arriving(agent).isdisjoint(plain_lines(text)) for agent, text in stakes):
             found.losses.append(problem)
-        elif any(grown):
+        elif any(grown) or _hides_settings(project, problem):
             found.new.append(problem)
         else:
             found.old.append(problem)
     return found
+
+
+def _hides_settings(project: Project, problem: Problem) -> bool:
+    """However old that is: with none of Tare's own settings, no budget holds."""
+    is_own = problem.path == settings_file(project.snapshot, project.root) and not problem.agents
+    return is_own and bool(read_config(project.snapshot, problem.path).fault)
 
 
 def _identities(project: Project, problem: Problem, path: Path) -> list[tuple[Hashable, int]]:

@@ -18,6 +18,17 @@ from lsp_server.checks.stale import stale_references
 from lsp_server.markdown.spans import Span
 from lsp_server.project.project import Project
 
+# Warnings that an agent's settings can end. Errors stand, so that a file which Tare cannot read opens no gate.
+_UP_TO_SETTINGS = (
+    "file-too-large",
+    "memory-too-large",
+    "misplaced",
+    "sent-twice",
+    "shadowed",
+    "skill-description-cut",
+    "skill-not-listed",
+)
+
 
 def find_problems(project: Project) -> list[Problem]:
     return project.derive(_heard)
@@ -35,6 +46,7 @@ def _heard(project: Project) -> list[Problem]:
 def _find(project: Project) -> list[Problem]:
     found = [seen for agent in project.agents for seen in _for_agent(project, agent)]
     found += [*misplaced_files(project), *stale_references(project), *over_budget(project)]
+    found = [seen for seen in found if not (seen.finding.code in _UP_TO_SETTINGS and seen.loadout.unknown_settings())]
     problems = [*merge(project.snapshot, found), *not_shared(project), *_own_problems(project)]
     return sorted(problems, key=lambda problem: (problem.path.parts, problem.span.start, problem.code))
 

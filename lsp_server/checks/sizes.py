@@ -59,6 +59,8 @@ def over_budget(project: Project) -> Iterator[AgentFinding]:
             span = setting_line(project.snapshot.text(path), "budget", name)
             cause = f"{tokens:,} tokens on every request, {tokens - budget:,} over the budget of {budget:,}; "
             cause += _largest(project, loadout, project.own_sources(loadout))
+            if unknown := loadout.unknown_settings():
+                cause = f"unless {project.name(unknown[0].path)}, which Tare cannot read, switches some off, {cause}"
             yield AgentFinding(
                 Finding("over-budget", path, span, "Over budget for", cause, MOVE_SECTIONS), loadout, tokens=tokens
             )

@@ -159,15 +159,18 @@ def _scripts(project: Project, history: History, file: Path, bases: list[str], r
     def names_in(manifest: str) -> set[str]:
         return runner.names_in(snapshot.text(project.root / manifest))
 
+    def may_hold(manifest: str, name: str) -> bool:
+        return name in names_in(manifest) or snapshot.file(project.root / manifest).is_unknown
+
     for name, span in calls:
-        if any(name in names_in(manifest) for manifest in manifests):
+        if any(may_hold(manifest, name) for manifest in manifests):
             continue
         tracked = (manifest for manifest in manifests if history.deleted_in(manifest) is not None)
         removals = ((manifest, history.former_names(manifest, runner.names_in).get(name)) for manifest in tracked)
         manifest, commit = next(((manifest, commit) for manifest, commit in removals if commit), ("", ""))
         # The text may mean it to be run in a package, or a Makefile may include it from another.
         others = history.held_with_ending(f"/{runner.manifest}", ".mk") if commit else []
-        if commit and not any(name in names_in(other) for other in others):
+        if commit and not any(may_hold(other, name) for other in others):
             cause = f"the {runner.noun} {name} left {manifest} in commit {commit[:7]}"
             yield _finding(file, span, cause, f"Name a {runner.noun} that is there, or take this out")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lsp_server.agents.registry import AGENTS
+from lsp_server.base import limits
 from lsp_server.base.codes import CODES
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import Wire, camel_case, from_json
@@ -60,10 +61,17 @@ _THRESHOLD_KEYS = {camel_case(key.name) for key in dataclasses.fields(Thresholds
 
 def settings_file(snapshot: Snapshot, root: Path) -> Path:
     own, pyproject = root / "tare.toml", root / "pyproject.toml"
-    if snapshot.is_there(own) or "tare" not in (text := snapshot.text(pyproject)):
+    if snapshot.is_there(own):
         return own
-    # By its text too, so that a broken one is reported.
-    return pyproject if "tool.tare" in text or table(read_config(snapshot, pyproject).data, "tool", "tare") else own
+    file = snapshot.file(pyproject, limits.SETTINGS_BYTES)
+    text = file.text.replace("\0", "")  # in UTF-16, these stand between the letters
+    if "tool.tare" in text or (file.fault and not text):
+        return pyproject
+    if not re.search(r"tare\b", text):
+        return own
+    # A broken one may spell the table in any other way, and is reported.
+    config = read_config(snapshot, pyproject)
+    return pyproject if config.fault or table(config.data, "tool", "tare") else own
 
 
 def setting_line(text: str, key: str, entry: str = "") -> Span:

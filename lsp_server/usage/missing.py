@@ -10,6 +10,7 @@ from lsp_server.usage.fixed import FixedCost
 from lsp_server.usage.report import Missing
 
 _BUILT_IN = {CategoryId.SYSTEM_PROMPT: "its system prompt", CategoryId.SYSTEM_TOOLS: "its built-in tools"}
+_MEND = "make it UTF-8 text within the limits"
 
 
 def find_missing(loadout: Loadout | None, fixed: FixedCost) -> Iterator[Missing]:
@@ -23,6 +24,13 @@ def find_missing(loadout: Loadout | None, fixed: FixedCost) -> Iterator[Missing]
         if source.is_sent and source.size_unknown:
             what = f"the output of {source.name}" if source.hook else source.name
             yield Missing(source.category, what, step)
+        for finding in source.findings:
+            if finding.is_unknown:
+                yield Missing(source.category, f"what Tare cannot read of {finding.path.name}", _MEND)
+    for finding in loadout.unknown_settings():
+        category = CategoryId.MCP_TOOLS if "mcp" in finding.path.name else CategoryId.SYSTEM_PROMPT
+        name = f"{finding.path.parent.name}/{finding.path.name}"
+        yield Missing(category, f"what {name} adds or switches off", _MEND)
     for server in fixed.unmeasured:
         yield Missing(CategoryId.MCP_TOOLS, f"the MCP server {server}", "run `tare mcp`")
 

@@ -18,9 +18,10 @@ class Config(NamedTuple):
     fault: str = ""  # never quotes the file, which may hold keys
     fault_at: int = 0
     lax_at: int | None = None  # where JSON first takes a liberty, such as a comment
+    is_unknown: bool = False  # the fault is Tare's alone: an agent may read the file
 
 
-_TOO_DEEP = Config({}, f"it is nested deeper than Tare's limit of {limits.SETTINGS_DEPTH} levels")
+_TOO_DEEP = Config({}, f"it is nested deeper than Tare's limit of {limits.SETTINGS_DEPTH} levels", is_unknown=True)
 _ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f][0-9a-f]{2}))", re.IGNORECASE)
 
 
@@ -84,7 +85,9 @@ def merged(layers: Iterable[Mapping[str, Any]], *, join_lists: bool = True) -> d
 
 def _read(snapshot: Snapshot, path: Path) -> Config:
     file = snapshot.file(path, limits.SETTINGS_BYTES)
-    return Config({}, file.fault, file.fault_at) if file.fault else parse_settings(file.text, path)
+    if file.fault:
+        return Config({}, file.fault, file.fault_at, is_unknown=file.is_unknown)
+    return parse_settings(file.text, path)
 
 
 def parse_settings(text: str, path: Path) -> Config:

@@ -21,6 +21,12 @@ class File(NamedTuple):
     bom: bool = False
     fault: str = ""  # why it cannot be read, or not cleanly
     fault_at: int = 0
+    is_too_large: bool = False
+
+    @property
+    def is_unknown(self) -> bool:
+        """Tare cannot read it whole, though an agent may: Claude Code takes settings in UTF-16."""
+        return self.is_too_large or self.fault == _GARBLED
 
 
 def read_file(system: FileSystem, path: Path, kind: FileKind, most_bytes: int) -> File:
@@ -65,7 +71,7 @@ def _decoded(text: str, bom: bool) -> File:
 
 def _too_large(size: int, lines: int, most_bytes: int) -> File | None:
     if size > most_bytes:
-        return File(fault=f"it is over Tare's limit of {most_bytes // limits.MIB} MiB")
+        return File(fault=f"it is over Tare's limit of {most_bytes // limits.MIB} MiB", is_too_large=True)
     if lines > limits.TEXT_LINES and most_bytes == limits.TEXT_BYTES:
-        return File(fault=f"it is over Tare's limit of {limits.TEXT_LINES:,} lines")
+        return File(fault=f"it is over Tare's limit of {limits.TEXT_LINES:,} lines", is_too_large=True)
     return None

@@ -44,6 +44,12 @@ def test_only_a_new_fault_in_the_settings_is_new(make_repo):
     assert len(against(repo).problems) == 1
 
 
+def test_settings_that_cannot_be_read_at_all_fail_however_old_that_is(make_repo):
+    commit(repo := make_repo({"pyproject.toml": "[tool.tare.budget]\ncodex = 9\n".encode("utf-16")}))
+    assert blamed(make_repo({"AGENTS.md": prose(20)})) == (False, ["pyproject.toml unreadable"])
+    assert "not UTF-8" in against(repo).problems[0].message
+
+
 @pytest.mark.parametrize(("lines", "passes"), [(700, True), (690, True), (720, False)])
 def test_an_old_problem_stays_old_under_a_new_name_unless_it_grows(make_repo, lines, passes):
     commit(repo := make_repo({**CODEX, "server/AGENTS.md": prose(700)}))

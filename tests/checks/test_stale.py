@@ -104,6 +104,8 @@ def test_a_script_that_was_removed_is_stale(history, run, manifest, write):
     text = f"Check with `{run} lint`.\nTest with `{run} e2e`.\nA new task runs as `{run} your-task`.\n"
     repo = history({"CLAUDE.md": text, manifest: write(["lint", "e2e"])}, then={manifest: write(["lint"])})
     assert places(project_in(repo)) == ["CLAUDE.md:2 stale-reference"]
+    (repo / manifest).write_text(write(["lint", "e2e"]), "utf-16")
+    assert places(project_in(repo)) == []
 
 
 def test_it_is_silent_with_no_history(history):

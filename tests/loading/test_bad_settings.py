@@ -18,7 +18,7 @@ from lsp_server.base import limits
 from lsp_server.base.errors import TareError
 from lsp_server.checks.run import find_problems
 from lsp_server.workspace.config import parse_settings
-from tests.support.core import places, project_in, skill
+from tests.support.core import places, project_in, prose, skill
 from tests.support.switchable import contents, switchable_files
 
 DEEP = "DEEP"
@@ -143,4 +143,46 @@ def test_a_folder_that_is_not_searched_whole_is_reported(make_repo, monkeypatch,
 def test_settings_that_only_tare_cannot_read_are_not_said_to_be_ignored_by_the_agent(make_repo):
     repo = make_repo({".claude/settings.json": '{"model": "sonnet"}'.encode("utf-16")})
     (problem,) = find_problems(project_in(repo, "claude"))
-    assert "not UTF-8" in problem.message and problem.message.endswith("Tare counts none of its settings.")
+    assert "not UTF-8" in problem.message and problem.message.endswith("neither count nor check what it sets.")
+
+
+@pytest.mark.parametrize(
+    ("content", "is_reported"),
+    [
+        ("[tool.tare.budget]\nclaude = 1\n".encode("utf-16"), True),
+        ("[tool]\ntare.budget.claude = 1\n".encode("utf-16-be"), True),
+        ('# Café\n[tool."tare".budget]\nclaude = 1\n'.encode("cp1252"), True),
+        (b"[tool]\ntare.budget.claude = 1\nbroken\n", True),
+        ("[tool.ruff]\nline-length = 120\n".encode("utf-16"), False),
+        ('[project]\nname = "café"\n'.encode("cp1252"), False),
+    ],
+    ids=["utf-16", "no mark", "cp1252", "broken", "another's utf-16", "another's cp1252"],
+)
+def test_a_pyproject_that_cannot_be_read_is_an_error_if_it_may_hold_a_budget(make_repo, content, is_reported):
+    repo = make_repo({"pyproject.toml": content, "CLAUDE.md": "Keep every handler short.\n"})
+    found = [(problem.path.name, problem.code) for problem in find_problems(project_in(repo, "claude"))]
+    assert found == [("pyproject.toml", "unreadable")] * is_reported
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"),
+    [("claude", USERS), ("claude", ".mcp.json"), ("copilot", ".claude/settings.json"), ("opencode", "opencode.json")],
+)
+def test_with_settings_that_only_tare_cannot_read_the_total_is_not_known(make_repo, agent, name):
+    report = usage_report(project_in(make_repo({name: "{}".encode("utf-16")}), agent), ContextParams())
+    assert not report.complete
+    assert any(name.rpartition("/")[2] in each.what for each in report.missing)
+
+
+def test_with_a_file_past_the_limit_the_total_is_not_known(make_repo):
+    repo = make_repo({"CLAUDE.md": "a\n" * (limits.TEXT_LINES + 1)})
+    report = usage_report(project_in(repo, "claude"), ContextParams())
+    assert [each.what for each in report.missing] == ["what Tare cannot read of CLAUDE.md"]
+
+
+def test_settings_that_only_tare_cannot_read_raise_no_warning_that_they_would_end(make_repo):
+    settings = '{"claudeMdExcludes": ["**/CLAUDE.md"]}'
+    repo = make_repo({"CLAUDE.md": prose(700), ".claude/settings.json": settings})
+    assert places(project_in(repo, "claude")) == []
+    make_repo({".claude/settings.json": settings.encode("utf-16")})
+    assert places(project_in(repo, "claude")) == [".claude/settings.json:1 unreadable"]

@@ -201,6 +201,16 @@ def test_a_setting_that_cannot_be_overridden_is_a_refusal(settings, make_repo, p
     assert not (programs / "started.json").exists()
 
 
+@pytest.mark.parametrize(("encoding", "depth"), [("utf-16", 1), ("cp1252", 1), ("utf-8", 101)])
+def test_settings_whose_hooks_cannot_be_listed_are_a_refusal(encoding, depth, make_repo, programs):
+    (programs / "claude").symlink_to("copilot")
+    hooks = '"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "café"}]}]}'
+    repo = make_repo({".claude/settings.json": f'{{{hooks}, "a": {"[" * depth}{"]" * depth}}}'.encode(encoding)})
+    with pytest.raises(TareError, match=r"was not started.*cannot read.*settings\.json"):
+        run_command(["verify", str(repo), "--run", "--yes", "--agent", "claude"])
+    assert not (programs / "started.json").exists()
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -50,7 +50,9 @@ def _accepted_files(start: AgentContext) -> Roots:
     def is_taken(path: Path, *, is_users: bool) -> bool:
         if path.parent.name != ".claude":
             return accepts(start, path, _USER if is_users else _PROJECT)
-        config = read_config(start.snapshot, path)  # its faults are for Claude Code to report
+        config = read_config(start.snapshot, path)
+        if config.is_unknown:  # any other fault is for Claude Code to report
+            start.report_unknown(path, config)
         return bool(config.data) and config.lax_at is None
 
     return [(path, scope) for path, scope in settings_files(start) if is_taken(path, is_users=scope == "user")]

@@ -102,7 +102,7 @@ def read_skills(
     seen: set[Path] = set()
     yield from visit(start.searched(folder), ())
     if len(seen) >= limits.LISTED_FOLDERS:
-        start.report(folder, TOO_MANY_FOLDERS)
+        start.report(folder, TOO_MANY_FOLDERS, is_unknown=True)
 
 
 def read_markdown(

@@ -215,12 +215,14 @@ def unreadable(path: Path, file: File) -> tuple[Finding, ...]:
     if not file.fault:
         return ()
     remedy = "Save it as UTF-8" if file.text else "Replace it with a readable text file within the limits"
-    return (Finding("unreadable", path, line_span(file.text, file.fault_at), "Unreadable for", file.fault, remedy),)
+    span = line_span(file.text, file.fault_at)
+    # A garbled text is counted as it arrives.
+    return (Finding("unreadable", path, span, "Unreadable for", file.fault, remedy, is_unknown=file.is_too_large),)
 
 
 def _too_many_imports(path: Path, span: Span) -> Finding:
     cause = f"imports pass Tare's limit of {limits.IMPORTS:,} @ signs or {limits.IMPORTED_CHARS // limits.MIB} MiB here"
-    return Finding("unreadable", path, span, "Not counted in full for", cause, "Import less")
+    return Finding("unreadable", path, span, "Not counted in full for", cause, "Import less", is_unknown=True)
 
 
 def _interleaved(text: str, kept: list[Span], imports: list[tuple[Span, Piece | Source]]) -> tuple[Piece | Source, ...]:

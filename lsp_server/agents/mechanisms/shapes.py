@@ -59,9 +59,6 @@ class SettingsFormat:
     remedy: str = "Correct it: until then the whole file is ignored"
 
 
-_NOT_COUNTED = "Make it readable UTF-8 text within the limits: until then Tare counts none of its settings"
-
-
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
@@ -89,8 +86,8 @@ def accepts(start: AgentContext, path: Path, form: SettingsFormat) -> bool:
     if not snapshot.is_there(path):
         return False
     config, file = read_config(snapshot, path), snapshot.file(path, limits.SETTINGS_BYTES)
-    if file.fault:  # the agent may read what Tare cannot: Claude Code takes UTF-16
-        start.report(path, file.fault, _NOT_COUNTED, line_span(file.text, file.fault_at))
+    if config.is_unknown:
+        start.report_unknown(path, config)
         return False
     if config.fault:
         cause, at = config.fault, config.fault_at
