@@ -29,9 +29,9 @@ _TOOLS = {
 _WHOLE_PROJECT = re.compile(
     r"( (--(extra|group|features) [\w,-]+|-n \w+|-D warnings|-[\w.:=,-]+|\.|\./\.\.\.|tests?/?))*"
 )
-# These make it another job: a part of the tests, a report, or a run that never ends.
+# These make it another job: a part of the tests, a report, a release, or a run that never ends.
 _SPECIAL = re.compile(
-    r" --?(watch|cov|check|diff|fix|update|ui|help|version|global|g\b|k\b|no-run|no-dev|only|prod|ignore-s)"
+    r" --?(watch|cov|check|diff|fix|update|ui|help|version|global|g\b|k\b|no-run|no-dev|only|prod|release|ignore-s)"
 )
 # A script that lies deeper is for one part of the project.
 _MAIN_SCRIPT = re.compile(r"((scripts?|bin|tools|hack|ci|dev)/)?[^/]*")

@@ -25,6 +25,11 @@ _LABELS: dict[Purpose, str] = {
 _MOST_PARTS = 4
 _LONGEST_DESCRIPTION = 240
 _SIDE_FOLDER = re.compile(r"(^|/)(\.|_|docs?\b|examples?|samples?|tests?|fixtures?|vendor|third.party|bench|fuzz|e2e)")
+# An app's own tool builds these, in Flutter, React Native and Capacitor.
+_PLATFORM_FOLDER = re.compile(r"(android|ios|linux|macos|windows)(/|$)")
+_TEST_FILE = re.compile(r"(^|/)test_[^/]*\.py$|[._](test|spec)\.\w+$|Tests?\.(java|kt|cs|php|swift)$")
+# What a generator wrote says nothing about the project.
+_STOCK_DESCRIPTION = re.compile(r"skeleton application|Add your description here|the laravel framework", re.IGNORECASE)
 
 
 def draft(project: Project, builds_on: Sequence[str] = ()) -> str:
@@ -32,8 +37,9 @@ def draft(project: Project, builds_on: Sequence[str] = ()) -> str:
     tree, folder = _tree(project), project.folder
     at_top = toolchains(tree)
     found = list(at_top.values())
-    name = next((each.name for each in found if each.name), folder.name)
-    description = next((each.description for each in found if each.description), "")
+    named = [each for each in found if not _STOCK_DESCRIPTION.search(each.description)]
+    name = next((each.name for each in named if each.name), folder.name)
+    description = next((each.description for each in named if each.description), "")
     blocks = [
         f"# {_prose(name)}",
         _prose(description),
@@ -89,15 +95,17 @@ def _lines(commands: Mapping[Purpose, list[str]]) -> list[str]:
 
 def _parts(tree: ManifestFolder, covered: set[int]) -> list[str]:
     """Subfolders that are projects of their own, such as a `frontend` beside a `backend`."""
-    tops: dict[str, set[str]] = {}
+    held: dict[str, set[str]] = {}
     for path in tree.files:
-        folder, _, name = path.rpartition("/")
-        if folder and folder.count("/") < 2 and not _SIDE_FOLDER.search(folder.lower()):
-            tops.setdefault(folder, set()).add(name)
+        names = path.split("/")
+        for depth in range(1, min(len(names), 3)):
+            held.setdefault("/".join(names[:depth]), set()).add("/".join(names[depth:]))
     parts: dict[str, str] = {}
-    for folder in sorted(tops, key=lambda name: (name.count("/"), name)):
+    for folder in sorted(held, key=lambda name: (name.count("/"), name)):
+        if _SIDE_FOLDER.search(folder.lower()) or (covered and _PLATFORM_FOLDER.match(folder)):
+            continue
         if len(parts) < _MOST_PARTS and folder.partition("/")[0] not in parts:
-            below = tree.below(folder, tops[folder])
+            below = tree.below(folder, held[folder])
             try:
                 own = [each for group, each in toolchains(below).items() if group not in covered]
             except TareError:  # a template, most likely
@@ -108,14 +116,23 @@ def _parts(tree: ManifestFolder, covered: set[int]) -> list[str]:
 
 
 def _notes(tree: ManifestFolder, found: list[Toolchain]) -> Iterator[str]:
-    if members := [member for each in found for member in each.members]:
+    if members := [member for each in found for member in each.members if member != "."]:
         yield f"Workspace packages: {listed(map(_code, members), most=8)}."
-    if tests := [f"`{name}/`" for name in ("tests", "test", "spec", "__tests__", "src/test") if tree.has_folder(name)]:
-        yield f"Tests are in {listed(tests)}."
+    if tests := _test_folders(tree):
+        yield f"Tests are in {listed(map(_code, tests))}."
     if tree.find(".pre-commit-config.yaml"):
         yield "Run `pre-commit run --all-files` before a commit."
     for guide in guides(tree)[:1]:
         yield f"Read {_code(guide)} before you prepare a pull request."
+
+
+def _test_folders(tree: ManifestFolder) -> tuple[str, ...]:
+    """Empty if most tests lie elsewhere, such as beside the code."""
+    folders = tuple(f"{name}/" for name in ("tests", "test", "Tests", "spec", "__tests__", "src/test"))
+    inside = [path for path in tree.files if path.startswith(folders)]
+    outside = [path for path in tree.files if _TEST_FILE.search(path) and not path.startswith(folders)]
+    present = tuple(folder for folder in folders if tree.has_folder(folder[:-1]))
+    return present if len(inside) > len(outside) else ()
 
 
 def _section(title: str, lines: list[str]) -> str:

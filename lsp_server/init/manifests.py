@@ -33,6 +33,7 @@ class Toolchain:
     name: str = ""
     description: str = ""
     members: Sequence[str] = ()  # the packages of a workspace, as globs
+    is_aside: bool = False  # the manifest only pins tools, such as those that build the documentation
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class ManifestFolder:
     def has_folder(self, name: str) -> bool:
         return any(path.startswith(f"{name}/") for path in self.files)
 
+    def has_ending(self, *endings: str) -> bool:
+        return any(path.endswith(endings) for path in self.files)
+
     def text(self, name: str | None) -> str:
         return re.sub("\r\n?", "\n", self.read(name)) if name and name in self.files else ""
 
@@ -66,7 +70,7 @@ class ManifestFolder:
         return config.data
 
     def below(self, folder: str, names: Iterable[str]) -> "ManifestFolder":
-        """A subfolder, of which only the files at its top are known."""
+        """A subfolder, with `names` as its files."""
         return ManifestFolder(frozenset(names), lambda name: self.read(f"{folder}/{name}"))
 
 

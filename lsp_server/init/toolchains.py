@@ -1,11 +1,12 @@
 """One reader for each ecosystem. A command is given only where the project's files show that it applies."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from lsp_server.init.documented import ci_commands, guide_commands
+from lsp_server.init.documented import ci_commands, guides
 from lsp_server.init.manifests import ManifestFolder, Toolchain, named_commands
-from lsp_server.workspace.config import string, strings, table
+from lsp_server.workspace.config import dig, string, strings, table
 
 _NODE_LOCKS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _PYTHON_LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"}
@@ -21,8 +22,13 @@ def _when(*commands: tuple[str, str, object]) -> dict[str, str]:
     return {purpose: command for purpose, command, evidence in reversed(commands) if evidence}
 
 
-def _is_told(tree: ManifestFolder, pattern: str) -> bool:
-    return any(re.match(pattern, command) for command in (*guide_commands(tree), *ci_commands(tree)))
+def _runs_uv(tree: ManifestFolder) -> bool:
+    texts = (*map(tree.text, guides(tree)), *ci_commands(tree))
+    return any(re.search(r"(^[ $]*|`)uv (sync|run)\b", text, re.MULTILINE) for text in texts)
+
+
+def _has_hook(tree: ManifestFolder, name: str) -> bool:
+    return bool(re.search(rf"^[ -]*id: *{name}\b", tree.text(".pre-commit-config.yaml"), re.MULTILINE))
 
 
 def _node(tree: ManifestFolder) -> Toolchain:
@@ -43,6 +49,7 @@ def _node(tree: ManifestFolder) -> Toolchain:
         string(package, "name"),
         string(package, "description"),
         members or re.findall(r"""^[ \t]*-[ \t]*['"]?([^\s'"!]+)""", listed, re.MULTILINE),
+        is_aside=not scripts and not string(package, "name"),
     )
 
 
@@ -57,7 +64,7 @@ def _python(tree: ManifestFolder) -> Toolchain:
     tools = table(manifest, "tool")
     project = table(manifest, "project") or table(tools, "poetry")
     manager = _PYTHON_LOCKS.get(tree.find(*_PYTHON_LOCKS) or "", "poetry" if "poetry" in tools else "")
-    if not manager and ("uv" in tools or tree.find("uv.toml") or _is_told(tree, r"uv (sync|run)\b")):
+    if not manager and ("uv" in tools or tree.find("uv.toml") or _runs_uv(tree)):
         manager = "uv"
     run = f"{manager} run " if manager else ""
     extras = table(project, "optional-dependencies")
@@ -73,6 +80,8 @@ def _python(tree: ManifestFolder) -> Toolchain:
     if manager:
         about += f", managed with {manager}"
     editable = f'pip install -e ".[{extra}]"' if extra else "pip install -e ."
+    if not extra and "dev" in table(manifest, "dependency-groups"):
+        editable += " --group dev"
     return Toolchain(
         about,
         _when(
@@ -92,14 +101,15 @@ def _python(tree: ManifestFolder) -> Toolchain:
             ("check-types", f"{run}mypy", "files" in table(tools, "mypy")),
             ("check-types", f"{run}mypy .", uses("mypy", "mypy.ini")),
             ("check-types", f"{run}pyright", uses("pyright", "pyrightconfig.json")),
+            ("format", f"{run}ruff format", _has_hook(tree, "ruff-format")),  # Black may be a left-over
             ("format", f"{run}black .", uses("black")),
-            ("format", f"{run}ruff format", "ruff-format" in tree.text(".pre-commit-config.yaml")),
             ("format", f"{run}ruff format", "format" in table(tools, "ruff")),
         )
         | named_commands(f"{run}poe", table(tools, "poe", "tasks")),
         string(project, "name"),
         string(project, "description"),
         strings(tools, "uv", "workspace", "members"),
+        is_aside=not project and not tree.has_ending(".py", ".ipynb"),
     )
 
 
@@ -109,10 +119,11 @@ def _rust(tree: ManifestFolder) -> Toolchain:
     members = strings(manifest, "workspace", "members")
     edition = string(package, "edition") or string(manifest, "workspace", "package", "edition")
     every = " --workspace" if members else ""
+    lints = tree.find("*clippy.toml") or "clippy" in str(manifest) or _has_hook(tree, "(cargo-)?clippy")
     return Toolchain(
         f"Rust, edition {edition}" if edition else "Rust",
         {"build": f"cargo build{every}", "test": f"cargo test{every}", "format": "cargo fmt --all"}
-        | _when(("lint", f"cargo clippy{every}", tree.find("*clippy.toml") or "clippy" in str(manifest))),
+        | _when(("lint", f"cargo clippy{every}", lints)),
         string(package, "name"),
         string(package, "description"),
         members,
@@ -129,12 +140,12 @@ def _go(tree: ManifestFolder) -> Toolchain:
 def _maven(tree: ManifestFolder) -> Toolchain:
     maven, pom = "./mvnw" if tree.find("mvnw") else "mvn", tree.text("pom.xml")
     commands = {"build": f"{maven} package", "test": f"{maven} test"}
-    commands |= _when(("run", f"{maven} spring-boot:run", "spring-boot-maven-plugin" in pom))
+    members = re.findall(r"<module>([^<]+)</module>", pom)
+    commands |= _when(("run", f"{maven} spring-boot:run", "spring-boot-maven-plugin" in pom and not members))
     tags = ("maven.compiler.release", "release", "java.version", "maven.compiler.source", "source")
     version = next(filter(None, (_first(rf"<{tag}>([^<]+)<", pom) for tag in tags)), "")
     if name := _first(r"^\$\{(.+)\}$", version):
         version = _first(rf"<{re.escape(name)}>([^<]+)<", pom)
-    members = re.findall(r"<module>([^<]+)</module>", pom)
     return Toolchain(f"{_jvm_language(tree, version)}, built with Maven", commands, members=members)
 
 
@@ -175,7 +186,13 @@ def _ruby(tree: ManifestFolder) -> Toolchain:
 
 def _php(tree: ManifestFolder) -> Toolchain:
     manifest = tree.data("composer.json")
-    commands = _when(("install", "composer install", True), ("test", "vendor/bin/phpunit", tree.find("phpunit.xml*")))
+    commands = _when(
+        ("install", "composer install", True),
+        ("run", "php artisan serve", tree.find("artisan")),
+        ("test", "php artisan test", tree.find("artisan")),
+        ("test", "vendor/bin/pest", "pestphp/pest" in table(manifest, "require-dev")),
+        ("test", "vendor/bin/phpunit", tree.find("phpunit.xml*")),
+    )
     commands |= named_commands("composer run", table(manifest, "scripts"))
     return Toolchain("PHP, managed with Composer", commands, string(manifest, "name"), string(manifest, "description"))
 
@@ -183,7 +200,24 @@ def _php(tree: ManifestFolder) -> Toolchain:
 def _cmake(tree: ManifestFolder) -> Toolchain:
     tested = re.search(r"enable_testing|include\(CTest", tree.text("CMakeLists.txt"), re.IGNORECASE)
     build = "cmake -B build && cmake --build build"
-    return Toolchain("Built with CMake", _when(("build", build, True), ("test", "ctest --test-dir build", tested)))
+    commands = _when(("build", build, True), ("test", "ctest --test-dir build", tested))
+    # Presets name the compiler and the dependencies, without which a build may fail.
+    return Toolchain("Built with CMake", _preset_commands(tree.data("CMakePresets.json")) or commands)
+
+
+def _preset_commands(presets: Mapping[str, Any]) -> dict[str, str]:
+    def offered(kind: str) -> list[tuple[str, str]]:
+        """Each with the preset that configures it."""
+        found = dig(presets, kind)
+        shown = (each for each in (found if isinstance(found, list) else ()) if not dig(each, "hidden"))
+        pairs = ((string(each, "configurePreset"), string(each, "name")) for each in shown)
+        return [pair for pair in pairs if all(re.fullmatch(r"\w[\w.-]*", name) for name in pair)]
+
+    for configure, build in offered("buildPresets")[:1]:
+        tests = [name for its_own, name in offered("testPresets") if its_own == configure]
+        commands = {"build": f"cmake --preset {configure} && cmake --build --preset {build}"}
+        return commands | {"test": f"ctest --preset {name}" for name in tests[:1]}
+    return {}
 
 
 def _dart(tree: ManifestFolder) -> Toolchain:
@@ -201,6 +235,11 @@ def _swift(tree: ManifestFolder) -> Toolchain:
     return Toolchain("Swift", _when(("build", "swift build", True), ("test", "swift test", tested)))
 
 
+def _zig(tree: ManifestFolder) -> Toolchain:
+    tested = '.step("test"' in tree.text("build.zig")
+    return Toolchain("Zig", _when(("build", "zig build", True), ("test", "zig build test", tested)))
+
+
 # Of the readers in one group, only the first that finds its manifest counts.
 READERS: tuple[dict[str, Callable[[ManifestFolder], Toolchain]], ...] = (
     {"Cargo.toml": _rust},
@@ -213,6 +252,7 @@ READERS: tuple[dict[str, Callable[[ManifestFolder], Toolchain]], ...] = (
     {"mix.exs": _elixir},
     {"Package.swift": _swift},
     {"pubspec.yaml": _dart},
+    {"build.zig": _zig},
     {"CMakeLists.txt": _cmake},
     {"deno.json*": _deno, "package.json": _node},
 )
@@ -221,7 +261,8 @@ READERS: tuple[dict[str, Callable[[ManifestFolder], Toolchain]], ...] = (
 def toolchains(tree: ManifestFolder) -> dict[int, Toolchain]:
     """By the number of their group."""
     found = (next((read for pattern, read in group.items() if tree.find(pattern)), None) for group in READERS)
-    return {group: read(tree) for group, read in enumerate(found) if read}
+    every = {group: read(tree) for group, read in enumerate(found) if read}
+    return {group: each for group, each in every.items() if not each.is_aside} or every
 
 
 def task_commands(tree: ManifestFolder) -> dict[str, str]:

@@ -74,11 +74,11 @@ def package(**fields):
         ),
         (
             {"pyproject.toml": PYPROJECT, "scripts/test.sh": "", **guide("./scripts/test.sh", "./gone/lint.sh")},
-            ["pip install -e .", "./scripts/test.sh"],
+            ["pip install -e . --group dev", "./scripts/test.sh"],
         ),
         (
             {"pyproject.toml": PYPROJECT, "CONTRIBUTING.md": "Never run `pytest -x`. Use `tox`.\r\n"},
-            ["pip install -e .", "tox"],
+            ["pip install -e . --group dev", "tox"],
         ),
         (
             {"package.json": package(scripts={"test": "x"}), "yarn.lock": "", **guide("npm test", "yarn build")},
@@ -92,11 +92,57 @@ def package(**fields):
             {"Cargo.toml": "", **workflow("cargo test --all-features", "cargo fmt --check", "cargo build $FLAGS")},
             ["cargo build", "cargo test --all-features", "cargo fmt --all"],
         ),
+        (
+            {"Cargo.toml": "", ".pre-commit-config.yaml": "  - id: clippy\n", **workflow("cargo build --release")},
+            ["cargo build", "cargo test", "cargo clippy", "cargo fmt --all"],
+        ),
+        ({"pyproject.toml": PYPROJECT, **guide("cd shop", "uv run pytest")}, ["uv sync", "uv run pytest"]),
+        (
+            {"requirements.txt": "black\n", ".pre-commit-config.yaml": "  -   id: ruff-format\n"},
+            ["pip install -r requirements.txt", "ruff format"],
+        ),
+        (
+            {"pom.xml": "<module>a</module>spring-boot-maven-plugin", "requirements.txt": "", "package.json": "{}"},
+            ["mvn package", "mvn test"],
+        ),
+        (
+            {"pubspec.yaml": "sdk: flutter", "android/build.gradle": "", "linux/CMakeLists.txt": ""},
+            ["flutter pub get", "flutter analyze"],
+        ),
+        ({"app/pubspec.yaml": "", "app/test/a_test.dart": ""}, ["dart pub get", "dart test", "dart analyze"]),
+        ({"composer.json": "{}", "artisan": ""}, ["composer install", "php artisan serve", "php artisan test"]),
+        ({"build.zig": 'b.step("test", "Run the tests");'}, ["zig build", "zig build test"]),
+        (
+            {
+                "CMakeLists.txt": "enable_testing()",
+                "CMakePresets.json": package(
+                    buildPresets=[
+                        {"name": "base", "configurePreset": "ci", "hidden": True},
+                        {"name": "a; rm x", "configurePreset": "ci"},
+                        {"name": "all", "configurePreset": "debug"},
+                    ],
+                    testPresets=[{"name": "ci", "configurePreset": "ci"}, {"name": "unit", "configurePreset": "debug"}],
+                ),
+            },
+            ["cmake --preset debug && cmake --build --preset all", "ctest --preset unit"],
+        ),
     ],
 )
 def test_commands_are_those_that_the_manifests_show(make_repo, files, commands):
     text = draft(open_project(Snapshot.of_machine(), make_repo(files)))
     assert re.findall(r"^- [A-Z][a-z ]+: `(.*)`$", text, re.MULTILINE) == commands
+
+
+def test_what_a_generator_wrote_does_not_describe_the_project(make_repo):
+    stock = package(name="laravel/laravel", description="The skeleton application for the Laravel framework.")
+    repo = make_repo({"composer.json": stock})
+    assert draft(open_project(Snapshot.of_machine(), repo)).startswith(f"# {repo.name}\n\nPHP, ")
+
+
+@pytest.mark.parametrize(("beside_code", "is_named"), [(0, True), (3, False)])
+def test_a_test_folder_is_named_only_if_most_tests_are_there(make_repo, beside_code, is_named):
+    repo = make_repo({**GO, "test/e2e_test.go": "", **{f"pkg/{n}_test.go": "" for n in range(beside_code)}})
+    assert ("Tests are in `test/`." in draft(open_project(Snapshot.of_machine(), repo))) == is_named
 
 
 def test_a_scoped_name_is_not_written_as_an_import(make_repo):
