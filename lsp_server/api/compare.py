@@ -1,5 +1,6 @@
 """Which of the project's text reaches which agent?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,14 +49,19 @@ def compare(project: Project, _: CompareParams) -> Comparison:
     agents = compared_agents(project)
     found = sorted(section_reach(project, agents), key=lambda each: not each.lacks)
     lines = {path: Lines(project.snapshot.text(path)) for path in {each.path for each in found}}
-    edits = (share_source(project, folder, whole=True) for folder in differing_folders(found))
     return Comparison(
         tuple(agent.id for agent in agents),
         tuple(agent.name for agent in agents),
         _headline([agent.name for agent in agents], found),
         tuple(_section(project, each, lines[each.path]) for each in found),
-        tuple(edit.title for edit in edits if edit),
+        tuple(_edits(project, found)),
     )
+
+
+def _edits(project: Project, found: list[SectionReach]) -> Iterator[str]:
+    for folder in differing_folders(project, found):
+        if edit := share_source(project, folder, whole=True):
+            yield edit.title if folder == project.root else f"{project.name(folder)}/: {edit.title}"
 
 
 def _headline(names: list[str], found: list[SectionReach]) -> str:

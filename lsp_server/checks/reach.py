@@ -44,8 +44,11 @@ def compared_agents(project: Project) -> tuple[Agent, ...]:
     return tuple(dict.fromkeys([*project.agents, *map(project.agent, project.settings.same_for)]))
 
 
-def differing_folders(found: Iterable[SectionReach]) -> list[Path]:
-    return list(dict.fromkeys(each.path.parent for each in found if each.lacks))
+def differing_folders(project: Project, found: Iterable[SectionReach]) -> list[Path]:
+    """Only those that agents work in: an AGENTS.md in `.claude` would reach no one new."""
+    working = {folder for agent in compared_agents(project) for folder in project.working_folders(agent)}
+    folders = dict.fromkeys(each.path.parent for each in found if each.lacks)
+    return [folder for folder in folders if folder in working or project.folder.is_relative_to(folder)]
 
 
 def file_reach(project: Project, agents: Sequence[Agent], path: Path) -> list[SectionReach]:
@@ -99,13 +102,22 @@ def _why_not(project: Project, agent: Agent, source: Source, received: Received)
         return own.reason, "Change that, so that it lists the skill"
     if source.kind == "skill":
         folder = agent.layout.skills[0] if agent.layout.skills else "one of its own folders"
-        return "it lists no skill with this name and text", f"Put a link to this skill's folder in {folder}"
+        return _why_not_listed(project, agent, source, received), f"Put a link to this skill's folder in {folder}"
     step = "Put the text in a file that they all read; `tare compare` says when an edit can do that"
     if own:
         return own.reason, step
     if source.kind == "import":
         return "it does not expand the import of this file", "Put the text in place of the import, or make it a skill"
     return f"it does not read {project.name(source.real)}", step
+
+
+def _why_not_listed(project: Project, agent: Agent, skill: Source, received: Received) -> str:
+    assert skill.path
+    if any(each.kind == "skill" and each.name == skill.name for each in received.sources.values()):
+        return "its skill of this name has other text"
+    if not any(f"/{folder}/" in skill.path.as_posix() for folder in agent.layout.skills):
+        return f"it does not look for skills in {project.name(skill.path.parent.parent)}"
+    return "it lists no skill with this name"
 
 
 def _problem(project: Project, path: Path, run: list[SectionReach]) -> Problem:

@@ -41,7 +41,7 @@ def unmatched_globs(project: Project, loadout: Loadout) -> Iterator[Finding]:
             remedy = "Remove the leading ./"
             edits = tuple(Edit(*found.span(), "") for found in _HERE.finditer(text, *span))
             repairs.append(Repair(remedy, rule.path, edits))
-        elif _matches(project, replace(globs, anchor="anywhere")):
+        elif _matches(project, replace(globs, patterns=tuple(map(_unanchored, globs.patterns)))):
             cause, remedy = f"{cause} from the top of the project", "Put **/ in front to match at any depth"
             repairs.append(Repair("Match at any depth", rule.path, _at_any_depth(text, span, globs)))
         body = text[header.end :]
@@ -71,10 +71,14 @@ def _first_with(paths: Sequence[str], prefix: str, pattern: str) -> list[str]:
     return [path.removeprefix(prefix) for path in paths[first : first + _FEW] if path.startswith(prefix)]
 
 
+def _unanchored(pattern: str) -> str:
+    return pattern if pattern.startswith(("**", "!")) else f"**/{pattern}"
+
+
 def _at_any_depth(text: str, span: Span, globs: Globs) -> tuple[Edit, ...]:
     edits, after = [], text.index(":", span.start) if ":" in text[span.start : span.end] else span.end
     for pattern in globs.patterns:
-        if (start := text.find(pattern, after, span.end)) >= 0 and not pattern.startswith(("**", "!")):
+        if (start := text.find(pattern, after, span.end)) >= 0 and _unanchored(pattern) != pattern:
             edits.append(Edit(start, start, "**/"))
             after = start + len(pattern)
     return tuple(edits)

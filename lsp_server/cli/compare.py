@@ -42,12 +42,12 @@ def _text(result: Comparison) -> Iterator[str]:
     for (place, missed_by), group in itertools.groupby(different, lambda each: (each.place, each.missed_by)):
         yield place
         yield from (f"  {_lack(each)}" for each in missed_by)
-        yield from (f"  {section.line:>6}  {section.title}" for section in group)
+        yield from (f"    line {section.line:<4} {section.title}" for section in group)
         yield ""
     yield result.headline
     yield from (f"{edit}." for edit in result.edits)
     if result.edits:
-        yield _APPLY
+        yield _APPLY if len(result.edits) == 1 else "`tare fix --code not-shared` shows those edits."
 
 
 def _markdown(result: Comparison) -> Iterator[str]:

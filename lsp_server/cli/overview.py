@@ -6,6 +6,7 @@ its fixed cost, the heaviest files, and what is lost.
 import argparse
 from collections.abc import Iterator
 
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     out.width = min(out.width, _WIDEST)
     parts = [
         ("Fixed cost, in tokens on every request", [*_costs(summary.agents, out.width)]),
-        ("Heaviest files", [*_heaviest(summary)]),
+        ("Heaviest files", [*_heaviest(summary, out.width)]),
         ("Problems", [*_problems(summary, len(summary.problems) if args.all else _MOST_PROBLEMS)]),
         ("Paid for, never used", [*_unused(summary)]),
     ]
@@ -68,7 +69,8 @@ def _costs(agents: tuple[AgentOverview, ...], width: int) -> Iterator[Renderable
     if has_room_for_model:
         table.add_column("Model")
     for row, agent in enumerate(agents):
-        share = percent(agent.total, agent.window) + ("*" if agent.window_assumed else "")
+        share = at_least(percent(agent.total, agent.window), complete=agent.complete).replace("≥ <0.1%", "≥ 0%")
+        share += "*" if agent.window_assumed else ""
         cells: list[RenderableType] = [
             text(agent.name, "cyan"),
             *(column[row] for column in shown.values()),
@@ -79,8 +81,9 @@ def _costs(agents: tuple[AgentOverview, ...], width: int) -> Iterator[Renderable
             cells.append(text(f"{agent.model or 'unknown'} ({agent.accuracy})", "dim"))
         table.add_row(*cells)
     yield table
-    for agent in agents:
-        yield from (text(f"≥ {agent.name}: without {words}", "dim") for words in agent.missing)
+    for words in dict.fromkeys(words for agent in agents for words in agent.missing):
+        names = ", ".join(agent.name for agent in agents if words in agent.missing)
+        yield text(f"≥ {names}: without {words}", "dim")
     if any(agent.window_assumed for agent in agents):
         yield text("* of an assumed window of 200k", "dim")
 
@@ -91,18 +94,20 @@ def _figure(whole: int | None, known: int) -> str:
     return at_least(short_number(known), complete=whole is not None)
 
 
-def _heaviest(summary: ProjectSummary) -> Iterator[RenderableType]:
+def _heaviest(summary: ProjectSummary, width: int) -> Iterator[RenderableType]:
     if not summary.files:
         yield text("No active agent loads a file here. `tare init` writes a first AGENTS.md.")
         return
-    table = Table.grid(Column(justify="right", no_wrap=True), Column(overflow="fold"), Column(), padding=(0, 2))
-    for file in summary.files[:_MOST_FILES]:
+    files = {short_path(file.path, summary.root, summary.home): file for file in summary.files[:_MOST_FILES]}
+    # A path that is broken over two lines cannot be clicked, so the agents' names wrap first.
+    paths = Column(overflow="fold", width=min(max(map(cell_len, files)), width * 2 // 3))
+    table = Table.grid(Column(justify="right", no_wrap=True), paths, Column(), padding=(0, 2))
+    for name, file in files.items():
         agents = [f"{cost.agent_name} {short_number(cost.tokens)}" for cost in file.costs[:3]]
-        if len(file.costs) == 1:
-            agents = [file.costs[0].agent_name]
-        elif len(file.costs) > 3:
+        if len({cost.tokens for cost in file.costs}) == 1:
+            agents = [cost.agent_name for cost in file.costs[:3]]
+        if len(file.costs) > 3:
             agents.append(f"{len(file.costs) - 3} more")
-        name = short_path(file.path, summary.root, summary.home)
         table.add_row(short_number(file.costs[0].tokens), text(name), text(", ".join(agents), "dim"))
     yield table
 

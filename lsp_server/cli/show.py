@@ -23,10 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sent = sent_text(project_at(args.folder), ShowParams(args.agent, args.model))
+    project = project_at(args.folder)
+    sent = sent_text(project, ShowParams(args.agent, args.model))
+    name = project.agent(args.agent).name
     for part in sent.parts:
         print(printable(f"==> {part.label} <==\n{part.text.rstrip()}\n"))
     if not sent.parts:
-        output.tell("The agent sends none of your text here.")
+        output.tell(f"{name} sends none of your text here.")
+    elif not args.agent and project.agents[1:]:
+        output.tell(f"That is what {name} sends. For another agent, add --agent {project.agents[1].id}.")
     output.warn(sent.unreadable)
     return 0

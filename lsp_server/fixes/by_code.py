@@ -21,7 +21,7 @@ def quick_fixes(project: Project, code: str) -> Iterator[Change]:
     """Each applies after the ones before it."""
     problems = [problem for problem in find_problems(project) if problem.code == code]
     if code == "not-shared":  # also without `same-for`, for the differences that `tare compare` shows
-        for folder in differing_folders(section_reach(project, compared_agents(project))):
+        for folder in differing_folders(project, section_reach(project, compared_agents(project))):
             if change := share_source(project, folder, whole=True):
                 project = change.after
                 yield change

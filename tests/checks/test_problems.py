@@ -329,3 +329,10 @@ def test_a_cut_names_the_lost_sections_and_counts_bytes_as_saved(make_repo, save
     assert places(project) == [f"AGENTS.md:{line} truncated"]
     assert "the rest of “One”, “Two” and “Three”" in problem.message
     assert ("CRLF" in problem.message) == (saved == "crlf")
+
+
+@pytest.mark.parametrize(("globs", "helps"), [("*.py", True), ("**/main*/**", False)])
+def test_matching_at_any_depth_is_advised_only_where_it_would_match(make_repo, globs, helps):
+    repo = make_repo({".cursor/rules/a.mdc": rule(f"globs: {globs}"), "src/deep/main.py": ""})
+    (problem,) = find_problems(project_in(repo, "cursor"))
+    assert ("Put **/ in front" in problem.message) == helps

@@ -91,12 +91,31 @@ def test_a_hint_names_the_agents_that_get_the_text_from_no_file(make_repo):
     assert [hint.label.partition(" · ")[2] for hint in hints] == ["", "not sent to Codex"]
 
 
+def test_an_edit_names_its_folder_and_none_is_offered_in_an_agents_own(make_repo):
+    files = {**SHARED, "api/CLAUDE.md": "Use cents.\n", ".claude/CLAUDE.md": "Be brief.\n"}
+    edits = compare(project_in(make_repo(files), "claude codex"), CompareParams()).edits
+    assert [edit.partition(":")[0] for edit in edits] == ["api/"]
+
+
+@pytest.mark.parametrize(
+    ("codex_skill", "cause"),
+    [("other", "it does not look for skills in .claude/skills"), ("ship", "its skill of this name has other text")],
+)
+def test_it_says_why_a_skill_is_missed(make_repo, codex_skill, cause):
+    files = {
+        ".claude/skills/ship/SKILL.md": skill("ship") + "Tag it.\n",
+        f".agents/skills/{codex_skill}/SKILL.md": skill(codex_skill),
+    }
+    sections = compare(project_in(make_repo(files), "claude codex"), CompareParams()).sections
+    assert [x.cause for each in sections for x in each.missed_by if x.agent == "codex"] == [cause]
+
+
 def test_the_command_and_the_request_give_one_answer(make_repo, home):
     repo = make_repo(DRIFTED)
     with Editor(repo, home) as editor:
         assert editor.request("tare/compare", {}) == tare_json("compare", repo, home=home)
     assert tare("compare", repo, home=home).stdout.startswith(
-        "AGENTS.md\n  Not to Claude Code: CLAUDE.md takes its place.\n       5  Migrations\n"
+        "AGENTS.md\n  Not to Claude Code: CLAUDE.md takes its place.\n    line 5    Migrations\n"
     )
     markdown = tare("compare", repo, "--format", "markdown", home=home).stdout
     assert "| Deploys | CLAUDE.md:5 | yes | no: it does not read CLAUDE.md |" in markdown

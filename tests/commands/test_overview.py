@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from tests.support.core import skill
 from tests.support.driver import tare
 
 
@@ -29,3 +30,17 @@ def test_the_example_of_the_demo_has_a_cut_and_a_plan_that_ends_it(make_repo, ho
     assert "truncated" in tare(repo, home=home).stdout
     assert tare("fix", repo, "--fit", "--write", home=home).returncode == 0
     assert "truncated" not in tare(repo, home=home).stdout
+
+
+def test_a_share_of_the_window_is_a_floor_where_its_total_is(make_repo, home):
+    repo = make_repo({"AGENTS.md": "Be brief. " * 200, "tare.toml": 'agents = ["codex", "cursor", "kiro"]'})
+    shown = tare(repo, home=home).stdout
+    rows = re.findall(r"^  (Codex|Cursor|Kiro)  .*?(≥ )?[\d.]+%", shown, re.MULTILINE)
+    assert rows == [("Codex", ""), ("Cursor", "≥ "), ("Kiro", "≥ ")]
+    assert "≥ Cursor, Kiro: without its system prompt" in shown
+
+
+def test_a_path_stays_on_one_line(make_repo, home):
+    path = ".github/skills/prepare-a-minor-release/SKILL.md"
+    repo = make_repo({path: skill("prepare-a-minor-release")})
+    assert path in tare(repo, home=home, env={"COLUMNS": "80"}).stdout

@@ -41,4 +41,10 @@ def test_an_inline_import_is_shown_in_its_place(make_repo, home):
 
 def test_with_nothing_to_show_it_says_so_outside_the_output(make_repo, home):
     done = tare("show", make_repo({}), "--agent", "codex", home=home)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "The agent sends none of your text here.\n")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "Codex sends none of your text here.\n")
+
+
+def test_show_says_which_agent_it_took(make_repo, home):
+    repo = make_repo({"AGENTS.md": "Be brief."})
+    assert "what Claude Code sends" in tare("show", repo, home=home).stderr
+    assert tare("show", repo, "--agent", "codex", home=home).stderr == ""
