@@ -30,9 +30,10 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[AgentFinding]:
         is_long = may_exceed(limits.file_tokens, [source])
         if is_long and source.path and (tokens := source.tokens(model)) > limits.file_tokens:
             text = project.snapshot.text(source.path)
-            cause = (
-                f"{short_number(tokens)} tokens on every request, over the limit of {short_number(limits.file_tokens)}"
-            )
+            size, limit = short_number(tokens), short_number(limits.file_tokens)
+            if size == limit:
+                size, limit = f"{tokens:,}", f"{limits.file_tokens:,}"
+            cause = f"{size} tokens on every request, over the limit of {limit}"
             heaviest = heaviest_sections(text, source, model)
             remedy = "Move what few tasks need to a skill or a scoped rule"
             if heaviest:

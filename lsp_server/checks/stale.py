@@ -22,13 +22,17 @@ from lsp_server.workspace.history import History, history_of
 
 _HEADLINE = "Out of date for"
 _MOST_RENAMES = 8  # of one path, one after the other
-# The line itself says that the thing is gone.
+# The text itself says that the thing is gone.
 _TELLS_OF_THE_PAST = re.compile(
     r"\b(?:(?:was|were|been|now) (?:removed|deleted|renamed|moved|replaced|retired)|no longer|formerly|previously"
-    r"|used to (?:be|live)|(?:renamed|moved|migrated) from"
+    r"|used to (?:be|live)|(?:renamed|moved|migrated) from|historical(?:ly)?|git history"
     r"|(?:not|n't|never) (?:re-?)?(?:create|add|introduce|exist))\b|\bno `",
     re.IGNORECASE,
 )
+_REJECTS = re.compile(r"\b(?:not|instead of|rather than|(?:not|n't|never) (?:use|import|run))\s+`?\Z", re.IGNORECASE)
+# A line break ends a sentence unless the next line carries on in lower case or code.
+_SENTENCE_END = re.compile(r"[.!?]\s|\n(?![ \t]*(?:[a-z]|`(?!``)))")
+_LONGEST_SENTENCE = 400
 
 
 def stale_references(project: Project) -> Iterator[AgentFinding]:
@@ -58,7 +62,13 @@ def _in_a_file(project: Project, history: History, file: Path, _: object) -> lis
     ]
     for runner in RUNNERS:
         found += _scripts(project, history, file, bases, runner)
-    return [each for each in found if not _TELLS_OF_THE_PAST.search(text[slice(*line_span(text, each.span.start))])]
+    return [each for each in found if not _is_known_to_be_gone(text, each.span)]
+
+
+def _is_known_to_be_gone(text: str, span: Span) -> bool:
+    lead_in = _SENTENCE_END.split(text[max(0, span.start - _LONGEST_SENTENCE) : span.start])[-1]
+    line = text[slice(*line_span(text, span.start))]
+    return bool(_TELLS_OF_THE_PAST.search(f"{lead_in}\n{line}") or _REJECTS.search(lead_in))
 
 
 def _path(project: Project, history: History, file: Path, bases: list[str], written: str) -> Iterator[Finding]:
@@ -82,6 +92,8 @@ def _path(project: Project, history: History, file: Path, bases: list[str], writ
             continue  # `import-not-loaded` says so already
         if new:
             name = respelt(written, base, new)
+            if not is_link and f"`{name}`" in text[slice(*line_span(text, span.start))]:
+                continue  # the line sets the old name against the new
             repair = Repair(f"Write {name}", file, (Edit(*span, name),))
             yield _finding(file, span, f"{path} became {new} {when}", f"Write {name}", repair)
         else:

@@ -336,3 +336,9 @@ def test_matching_at_any_depth_is_advised_only_where_it_would_match(make_repo, g
     repo = make_repo({".cursor/rules/a.mdc": rule(f"globs: {globs}"), "src/deep/main.py": ""})
     (problem,) = find_problems(project_in(repo, "cursor"))
     assert ("Put **/ in front" in problem.message) == helps
+
+
+def test_a_size_just_over_the_limit_is_not_rounded_to_it(make_repo):
+    repo = make_repo({"AGENTS.md": "word" + " word" * 5_009})
+    (problem,) = find_problems(project_in(repo, "codex"))
+    assert "5,010 tokens on every request, over the limit of 5,000" in problem.message

@@ -63,6 +63,8 @@ def test_a_deleted_file_is_a_warning_on_the_line_that_names_it(history, file, li
         "In the web package, the entry is `src/main.ts`.",
         "The library has [a server of its own](https://example.com/tools/serve.py).",
         "`tools/serve.py` was removed: do not bring it back.",
+        "Start it with the framework's own command,\nnot `tools/serve.py`.",
+        "To port from the historical server, first find\nthe commit that has `tools/serve.py`.",
     ],
 )
 def test_what_only_looks_stale_is_not(history, line):
@@ -70,6 +72,20 @@ def test_what_only_looks_stale_is_not(history, line):
     gone = [(name, None) for name in ("tools/serve.py", "dist", "src")]
     repo = history({**files, "CLAUDE.md": f"{OLD}\n\n{line}\n"}, *gone, then={".gitignore": "dist/\n"})
     assert places(project_in(repo)) == ["CLAUDE.md:1 stale-reference"]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("It lives in `bin/serve.py`, since `tools/serve.py` would shadow a package.", []),
+        ("Docker is no longer needed.\nStart `tools/serve.py`.", [2]),
+        ("- Docker is no longer needed\n- start `tools/serve.py`", [2]),
+        ("Do not edit `tools/serve.py`.", [1]),
+    ],
+)
+def test_only_words_about_the_old_name_excuse_it(history, text, lines):
+    repo = history({**SERVER, "CLAUDE.md": text}, ("tools/serve.py", "bin/serve.py"))
+    assert places(project_in(repo)) == [f"CLAUDE.md:{line} stale-reference" for line in lines]
 
 
 def test_a_common_name_is_stale_only_if_the_text_is_older_than_the_deletion(history):
