@@ -215,8 +215,10 @@ def _preset_commands(presets: Mapping[str, Any]) -> dict[str, str]:
 
     for configure, build in offered("buildPresets")[:1]:
         tests = [name for its_own, name in offered("testPresets") if its_own == configure]
-        commands = {"build": f"cmake --preset {configure} && cmake --build --preset {build}"}
-        return commands | {"test": f"ctest --preset {name}" for name in tests[:1]}
+        return _when(
+            ("build", f"cmake --preset {configure} && cmake --build --preset {build}", True),
+            *(("test", f"ctest --preset {name}", True) for name in tests),
+        )
     return {}
 
 
