@@ -14,6 +14,7 @@ from lsp_server.base.errors import TareError
 from lsp_server.base.wording import markdown_text
 from lsp_server.chat import cards
 from lsp_server.chat.chat_history import ChatHistory, entry_record, message_record
+from lsp_server.chat.first_models import read_first_models
 from lsp_server.chat.host import ChatHost
 from lsp_server.chat.locking import exclusively
 from lsp_server.chat.mcp import Connections
@@ -38,6 +39,7 @@ class Chat:
     def __init__(self, host: ChatHost, journal: Journal) -> None:
         self.host, self.journal, self.id = host, journal, journal.path.stem
         self.history, self.connections = ChatHistory(), Connections()
+        self.history.choices.earlier_models = read_first_models()
         self.screen, self._queue = Screen(host, self.id, self.history), WorkQueue(self.show)
         self.secrets, self.questions = UnstoredSecrets(), Questions(host, self.id, self.screen.draw_passing)
         self.following: asyncio.Task[None] | None = None
@@ -135,7 +137,7 @@ class Chat:
             lambda: build_prompt(self.host.project(self.journal.folder), self.host.settings, history)
         )
         if endpoint := prompt.setup.endpoint:
-            now.choices.models_at_opening.setdefault(endpoint.host, prompt.setup.connected_model)
+            now.choices.earlier_models.setdefault(endpoint.host, prompt.setup.connected_model)
         self._tell_state()
         return prompt
 

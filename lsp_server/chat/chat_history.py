@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lsp_server.base.errors import TareError
 from lsp_server.base.wire import from_json, to_json
 from lsp_server.chat.choices import ChatChoices
-from lsp_server.chat.format_1 import upgraded
+from lsp_server.chat.format_1 import models_shown, upgraded
 from lsp_server.chat.store import ChatRecord
 from lsp_server.chat.transcript import Point, TranscriptEntry
 from lsp_server.conversation.messages import Message
@@ -79,6 +79,9 @@ class ChatHistory:
                 if entry.id in self.entries and self.entries[entry.id].status == "queued":
                     del self.entries[entry.id]  # it takes its place after all that it waited for
                 self.entries[entry.id], self.shown_at[entry.id] = entry, self.revision
+                for host, model in models_shown(entry):
+                    if host not in self.choices.models:
+                        self.choices.earlier_models[host] = model
                 if entry.view:
                     self.latest_of_view[entry.view] = entry.id
                 self._streamed.pop(entry.id, None)

@@ -13,8 +13,8 @@ class ChatChoices:
     planning: bool = False
     models: dict[str, str] = field(default_factory=dict)  # by host: a model's name means nothing at another
     replaced_models: dict[str, str] = field(default_factory=dict)  # by host: the connected one, at that choice
-    # By host: the one that was connected when the chat was opened. Format 1 did not store what a choice replaced.
-    models_at_opening: dict[str, str] = field(default_factory=dict)
+    # By host: the best guess at that, since format 1 did not store it.
+    earlier_models: dict[str, str] = field(default_factory=dict)
     switches: dict[str, bool] = field(default_factory=dict)  # whether it is on, by `ItemId` as text
     consents: dict[Path, bool] = field(default_factory=dict)  # whether a file from outside the project may be sent
     found_tools: set[str] = field(default_factory=set)  # MCP tools that are no longer deferred
@@ -27,7 +27,7 @@ class ChatChoices:
 
     def model_at(self, host: str, connected: str) -> str:
         """A model that is connected later wins over the chat's choice."""
-        replaced = self.replaced_models.get(host) or self.models_at_opening.get(host, connected)
+        replaced = self.replaced_models.get(host) or self.earlier_models.get(host, connected)
         return (self.models.get(host) or connected) if replaced == connected else connected
 
     def model_records(self, host: str, connected: str) -> list[ChatRecord]:

@@ -3,9 +3,12 @@
 Each record shows its own format, since a window that runs an older Tare may add to a chat that a newer one carries on.
 """
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from lsp_server.chat.store import ChatRecord
+from lsp_server.chat.transcript import TranscriptEntry
 
 _SWITCHES = {"off Skills": "skill", "off Custom agents": "agent", "off MCP tools": "mcp"}
 _CATEGORY_IDS = {
@@ -37,6 +40,14 @@ def upgraded(record: ChatRecord) -> ChatRecord:
             if "id" not in row:
                 return record | {"entry": record["entry"] | {"card": {**card, "report": _report(dict(report))}}}
     return record
+
+
+def models_shown(entry: TranscriptEntry) -> Iterator[tuple[str, str]]:
+    """The host and model on a card of /config: the only place where format 1 stored which model was connected."""
+    for section in entry.card.sections if entry.card and entry.card.title == "Settings" else ():
+        for row in section.rows:
+            if row.label == "Model" and (host := re.match(r"At (\S+)\. Window", row.detail)):
+                yield host[1], row.figure
 
 
 def _choice(name: str, value: Any) -> ChatRecord:

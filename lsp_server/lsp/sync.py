@@ -58,6 +58,10 @@ def register(server: TareServer) -> None:
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def settings_changed(params: types.DidChangeConfigurationParams) -> None:
         if (settings := _settings(params.settings)) is not None:
+            if (outgoing := server.editor_settings.get("chat")) and outgoing != settings.get("chat"):
+                from lsp_server.chat.first_models import remember_outgoing  # on use: most servers have no chat
+
+                remember_outgoing(outgoing)
             traits = {key: value for key, value in server.editor_settings.items() if key in _CLIENT_TRAITS}
             server.editor_settings = traits | settings
             server.reread()

@@ -107,3 +107,21 @@ def test_a_model_that_is_connected_later_wins_over_its_choice(repo, chat_file, s
     editor.say("After")
     assert model.requests[-1]["model"] == "gpt-4.1"
     assert start(repo).resume("released")["state"]["model"] == "gpt-5.5"
+
+
+def test_a_model_that_was_connected_before_it_is_opened_wins_if_the_chat_shows_the_earlier_one(repo, chat_file, start):
+    assert start(repo, {"model": "gpt-4.1"}).resume("released")["state"]["model"] == "gpt-4.1"
+
+
+@pytest.mark.parametrize("is_restarted", [False, True])
+@pytest.mark.parametrize(("change", "used"), [({"model": "gpt-4.1"}, "gpt-4.1"), ({"window": 90_000}, "gpt-4o")])
+def test_connecting_another_model_wins_in_a_chat_that_is_opened_later(
+    repo, chat_file, start, model, change, used, is_restarted
+):
+    lines = chat_file.read_text().splitlines(keepends=True)
+    chat_file.write_text("".join(line for line in lines if "gpt-5.5" not in line))
+    editor = start(repo)
+    editor.notify("workspace/didChangeConfiguration", {"settings": {"tare": {"chat": model.settings(**change)}}})
+    editor.request("tare/chat/list", {})
+    editor = start(repo, change) if is_restarted else editor
+    assert editor.resume("released")["state"]["model"] == used
