@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from lsp_server.base.secret_sentences import tells_the_password
 from lsp_server.base.secret_values import UUID, is_generated, is_mixed, is_place_or_version, is_placeholder
 
 # A person chooses a password, so it may be any word. A token is long. After a hint, only a generated value counts.
@@ -30,6 +31,7 @@ _NO_SHORT_PASSWORDS = re.compile(
     r"|no|on|ok|or|to|is|if|in|too|here|also|again|done|same"
 )
 _SURELY_PASSWORD = re.compile(r"(?i)(?:passw(?:or)?[dt]|passphrase)$")
+_TOLD = re.compile(r"[A-Za-z][a-z]{2,}|[a-z]+(?:-[a-z]+){2,}|\d{4,}")
 _ENDS_ARGUMENT = re.compile(r"""\s*$|["'`]| +(?:--?\w|[|&>\\])|;""")
 _OF_AN_ACCOUNT = re.compile(
     r"(?i)(?:\b(?:user(?:name)?|login)(?: ?[:=] ?| )[\w.@-]+[,;/]? +|\b(?:admin|root|db|database|sudo|my) )$"
@@ -49,7 +51,7 @@ class NamedValue(NamedTuple):
 
 def is_secret(setting: NamedValue) -> bool:
     kind, name, _, form, _, value, is_quoted, _ = setting
-    if _is_short_password(setting):
+    if _is_short_password(setting) or _is_told_password(setting):
         return True
     if len(value) < 3 or value.lower() in _ORDINARY or is_placeholder(value) or is_place_or_version(value):
         return False
@@ -88,6 +90,16 @@ def _is_short_password(setting: NamedValue) -> bool:
         return is_given and bool(re.match(r"\.?\s*$|\. ", after))
     may_be_code = value.istitle() or (" =" in sign and bool(before or "." in name))  # a type, or a variable
     return form == "assigned" and _is_alone(setting) and not may_be_code
+
+
+def _is_told_password(setting: NamedValue) -> bool:
+    """A word, words with hyphens or a number, in a sentence: “my password is hunter”."""
+    _, name, before, form, sign, value, _, after = setting
+    if not (form == "said" and re.search(" (?:is|was)", sign) and _SURELY_PASSWORD.search(name)):
+        return False
+    if value.lower() in _ORDINARY or _NO_SHORT_PASSWORDS.fullmatch(value.lower()) or is_placeholder(value):
+        return False
+    return bool(_TOLD.fullmatch(value)) and tells_the_password(before, value, after)
 
 
 def _is_literal(setting: NamedValue) -> bool:

@@ -51,6 +51,8 @@ _SCHEME = re.compile(
     r"""["'`]?(?:bearer|basic|token|bot|api-?key|key|ssws|negotiate|ntlm|oauth|dpop) +|SharedKey \w+:""", re.I
 )
 _QUOTED = re.compile(r"""[bNr@]?(\"\"\"|'''|["'`])((?:(?!\1).)++(?:\1(?=\w)(?:(?!\1).)++){0,2})\1(?!\w)""")
+_TYPESET = re.compile(r"(``(?!`)|[“「])([^\s`”」]{1,200}+)(?:``|[”」])")
+_BOLD = re.compile(r"\*\*([^\s*]{1,200}+)\*\*")
 _BRACED = re.compile(r"\{()([^{}\n]{1,200})\}(?=;)")  # ODBC
 # It ends where the next setting, command or tag begins.
 _BARE = re.compile(
@@ -95,8 +97,12 @@ def _named_value(text: str, cue: re.Match[str], sign: re.Match[str]) -> tuple[Na
     form = {"item": "spaced", "cell": "said", "below": "said"}.get(form, form)
     if kind == "token" and (scheme := _SCHEME.match(text, start)):
         start, form = scheme.end(), "scheme" if form == "assigned" else form
-    if quoted := _QUOTED.match(text, start) or _BRACED.match(text, start):
+    bold = _BOLD.match(text, start) if form == "said" else None
+    start += 2 if bold else 0
+    if quoted := _TYPESET.match(text, start) or _QUOTED.match(text, start) or _BRACED.match(text, start):
         start, value = quoted.start(2), quoted[2]
+    elif bold:
+        value = bold[1]
     else:
         if text.startswith(('"', "'"), start) and not text[start + 1 : start + 2].isspace():  # never closed
             start += 1

@@ -60,6 +60,29 @@ def test_a_few_letters_are_a_password_where_nothing_else_can_stand(password):
     assert [masked_text(form.replace("§", password)) for form in forms] == [form.replace("§", MASK) for form in forms]
 
 
+@pytest.mark.parametrize("password", ["hunter", "Swordfish", "123456", "correct-horse-battery", "hunter22"])
+def test_a_sentence_that_tells_a_password_is_masked(password):
+    forms = [
+        *("my password is §", "The wifi password is §.", "Log in as bob, and the password is §, then retry."),
+        *("the password for bob is §; it fails", "My password was § but it expired", "The admin password is **§**."),
+    ]
+    assert [masked_text(form.replace("§", password)) for form in forms] == [form.replace("§", MASK) for form in forms]
+
+
+@pytest.mark.parametrize("form", ["password is **`§`** there", "password is ``§`` there", "password is “§” there"])
+def test_a_password_in_typeset_quotes_is_masked(form):
+    assert masked_text(form.replace("§", "hunter")) == form.replace("§", MASK)
+
+
+def test_a_remark_on_a_password_stays():
+    texts = [
+        *("The password is compromised.", "My password is strong and private.", "The root password is blank."),
+        *("The password is **always** hashed.", "The default password is public knowledge", "assert password is None"),
+        *("The password is case-sensitive.", "If the password is stale, ask.", 'raise Error("Password is junk")'),
+    ]
+    assert list(map(masked_text, texts)) == texts
+
+
 def test_a_short_word_after_password_stays_in_prose_and_code():
     texts = [
         *("Use --password when you log in.", "Give it with --password too", "--password TEXT", "The password is weak."),
