@@ -1,6 +1,7 @@
 """Which source a text is from, where the agent sends it with no name."""
 
 import os
+from collections import Counter
 from dataclasses import replace
 
 from lsp_server.agents.agent import Loadout
@@ -42,8 +43,12 @@ def has_code(loadout: Loadout) -> bool:
 def with_files_named(witness: Witness, loadout: Loadout) -> Witness:
     """Each part of instructions is named by its real path, or has no name if it is no file that Tare expects."""
     parts = [_with_real_name(part, loadout) for part in witness.parts]
-    named = {part.name for part in parts if part.kind == "instructions"}
-    unnamed = [source for source in sent_files(loadout) if str(source.real) not in named]
+    named = Counter(part.name for part in parts if part.kind == "instructions")
+    unnamed = []
+    for source in sent_files(loadout):  # a file that is sent twice may be named only once
+        named[str(source.real)] -= 1
+        if named[str(source.real)] < 0:
+            unnamed.append(source)
     found, lost = [], []
     for source in sorted(unnamed, key=lambda source: -len(source.own_text)):  # a short text may stand in a long one
         if text := _take(source, parts):

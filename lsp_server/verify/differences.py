@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lsp_server.agents.agent import Loadout
+from lsp_server.agents.launching.launcher import GIT_STATUS
 from lsp_server.agents.sources import Source
 from lsp_server.base.categories import CategoryId
 from lsp_server.mcp_tools.pricing import price_servers
@@ -18,7 +19,7 @@ from lsp_server.verify.attributing import has_code, sent_files, unknown_addition
 from lsp_server.verify.report import TOLERANCE, RowKind, SourceComparison, Verdict
 
 _NOISE_TOKENS = 25  # of one source: agents' words around a text vary by this much
-_BUILT_IN_NOISE_TOKENS = 100  # of their own words, which hold paths, the date and git's status
+_BUILT_IN_NOISE_TOKENS = 100  # of their own words, which hold paths and the date
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Comparing:
         own = [source for source in self.loadout.sources if source.scope == "builtin" and source.kind != "style"]
         listed = [part for part in witness.of("skill", "agent") if self._is_built_in(part)]
         prompt = [*witness.of("prompt"), *(part for part in witness.of("tool-name") if not part.server), *listed]
+        status = [part for part in prompt if part.name == GIT_STATUS]
+        prompt = [part for part in prompt if part.name != GIT_STATUS]
         tools = [part for part in witness.of("tool") if not part.server and not _reads_resources(part)]
         figures: list[tuple[str, PartKind, int | None, int, list[Part]]] = [
             ("Built-in prompt and listings", "prompt", profile.system_prompt, self._predicted(own), prompt),
@@ -51,6 +54,8 @@ class Comparing:
             )
             predicted = model.from_o200k(declared or 0) + more if is_predicted else None
             yield self._row(name, "built-in", predicted, self._sent(parts, kind))
+        if status:
+            yield self._row(GIT_STATUS, "built-in", None, self._sent(status))
 
     def _files(self) -> Iterator[SourceComparison]:
         sources: defaultdict[str, list[Source]] = defaultdict(list)

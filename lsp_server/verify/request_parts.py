@@ -112,7 +112,7 @@ def _part(section: Section, match: re.Match[str]) -> Part:
     start, end = (place - match.start() for place in match.span("text"))
     if section.entry:  # `with_heading` finds an entry by its wrapper and text, in that order
         end = len(whole)
-    name = groups.get("name") or groups.get("server") or ""
+    name = groups.get("name") or groups.get("server") or section.name
     return Part(
         section.kind,
         name,

@@ -91,6 +91,19 @@ def test_a_run_agrees_leaves_nothing_and_completes_the_report(agent, make_repo, 
     assert usage["total"] == pytest.approx(report["sent"], rel=0.03)
 
 
+@pytest.mark.parametrize(
+    ("agent", "files"),
+    [
+        ("claude", {"CLAUDE.md": prose(5), **{f"a_file_that_is_new_{number}.txt": "" for number in range(60)}}),
+        ("copilot", {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": prose(20)}),
+    ],
+    ids=["a long git status", "a file sent twice"],
+)
+def test_what_tare_expects_is_no_difference(agent, files, make_repo):
+    done = offline(make_repo(files), "verify", "--run", "--yes", "--agent", agent, "--format", "json")
+    assert (done["status"], json.loads(done["out"])["differences"]) == (0, [])
+
+
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_conversation_agrees_until_a_file_changes(agent, make_repo, tmp_path):
     repo = make_repo(heavy_files(agent, tmp_path))

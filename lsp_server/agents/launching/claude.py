@@ -8,7 +8,16 @@ from pathlib import Path
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.claude import sizes
 from lsp_server.agents.claude.settings import config_folder, managed_folder, state_file
-from lsp_server.agents.launching.launcher import DUMMY_KEY, NO_PROXY, PROMPT, Invocation, Launcher, Section, Trial
+from lsp_server.agents.launching.launcher import (
+    DUMMY_KEY,
+    GIT_STATUS,
+    NO_PROXY,
+    PROMPT,
+    Invocation,
+    Launcher,
+    Section,
+    Trial,
+)
 from lsp_server.agents.launching.stand_in import stand_in
 from lsp_server.workspace.config import read_config, table
 
@@ -97,6 +106,7 @@ _SECTIONS = (
     ),
     Section("mcp-instructions", rf"^The following MCP servers(?P<text>).*?{_END}"),  # that are not connected
     Section("skill", rf"^The following skills are.*?{_END}", _ENTRY, rf"\A\n- ({_OWN_SKILLS})(: |$)"),
+    Section("prompt", r"^Status:\n(?P<text>.*?\n\nRecent commits:(?:\n[0-9a-f]{4,} [^\n]*)*)", name=GIT_STATUS),
 )
 
 LAUNCHER = Launcher(

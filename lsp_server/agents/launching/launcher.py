@@ -21,6 +21,9 @@ NO_PROXY = {
 }
 
 
+GIT_STATUS = "Git's status and latest commits"  # a part of a prompt, which differs from minute to minute
+
+
 @dataclass(frozen=True, slots=True)
 class Trial:
     """One start of an agent."""
@@ -57,6 +60,7 @@ class Section:
     entry: str = ""
     built_in: str = "(?!)"  # found in the entries that the agent itself brings
     role: str = ""  # only in messages of this role; "tool" is in the tools' definitions
+    name: str = ""  # where the text gives none
 
 
 @dataclass(frozen=True, slots=True)
