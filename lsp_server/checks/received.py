@@ -11,9 +11,10 @@ from lsp_server.agents.agent import Agent
 from lsp_server.agents.sources import Source
 from lsp_server.base.categories import CategoryId
 from lsp_server.checks.repeats import file_passages
-from lsp_server.markdown.front_matter import body_start
+from lsp_server.markdown.front_matter import LOOSE, body_start, front_matter
 from lsp_server.markdown.spans import Span
 from lsp_server.project.project import Project
+from lsp_server.workspace.config import string
 
 # What instructs nobody: a comment, and a line that holds only an import.
 _NOT_TEXT = re.compile(r"<!--.*?(?:-->|\Z)|^[ \t]*@\S+[ \t\r]*$", re.DOTALL | re.MULTILINE)
@@ -74,7 +75,7 @@ def statements(project: Project, source: Source) -> tuple[Statement, ...]:
     path = source.real
     assert path
     if source.kind == "skill":
-        return project.snapshot.derive(("skill", path, source.name), lambda s: _of_a_skill(s.text(path), source.name))
+        return project.snapshot.derive(("skill", path), lambda s: _of_a_skill(s.text(path), path.parent.name))
     return project.snapshot.derive(("statements", path), lambda _: _of_a_file(project, path))
 
 
@@ -83,7 +84,10 @@ def plain_lines(text: str) -> list[str]:
     return [" ".join(line.split()) for line in lines if any(map(str.isalnum, line))]
 
 
-def _of_a_skill(text: str, name: str) -> tuple[Statement, ...]:
+def _of_a_skill(text: str, folder: str) -> tuple[Statement, ...]:
+    """By the name that it gives itself, though some agents list it by its folder's."""
+    header = front_matter(text)
+    name = string(header and header.fields(LOOSE), "name") or folder
     lines = ("\0skill", name, *plain_lines(text[body_start(text) :]))  # only a skill equals a skill
     return (Statement(Span(0, len(text)), lines),)
 

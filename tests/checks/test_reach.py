@@ -63,6 +63,14 @@ EQUAL = {
     "a comment": ({**SHARED, "AGENTS.md": f"{TESTS}\n<!-- For people. -->\n"}, {}),
     "personal files": ({**SHARED, "CLAUDE.local.md": "Mine.", "~/.codex/AGENTS.md": "Mine too."}, {}),
     "a nested pair": ({**SHARED, "api/AGENTS.md": "Use cents.\n", "api/CLAUDE.md": "@AGENTS.md\n"}, {}),
+    "a skill that is not named as its folder": (
+        {**SHARED, ".agents/skills/use-a/SKILL.md": skill("a")},
+        {".claude/skills": "../.agents/skills"},
+    ),
+    "copies of such a skill": (
+        {**SHARED, ".agents/skills/use-a/SKILL.md": skill("a"), ".claude/skills/use-a/SKILL.md": skill("a")},
+        {},
+    ),
     "a linked skill": ({**SHARED, ".agents/skills/a/SKILL.md": skill("a")}, {".claude/skills": "../.agents/skills"}),
 }
 
