@@ -9,14 +9,15 @@ from lsp_server.base.codes import CODES
 from lsp_server.base.errors import TareError
 from lsp_server.base.secrets import masked_text
 from lsp_server.base.wire import Wire
+from lsp_server.base.wording import listed, plural
 from lsp_server.checks.run import find_problems
-from lsp_server.fixes.budget_plan import fit
+from lsp_server.fixes.budget_plan import BudgetPlan, fit
 from lsp_server.fixes.by_code import quick_fixes, renames
 from lsp_server.fixes.change import Change, priced
 from lsp_server.fixes.diffs import rename_lines
 from lsp_server.fixes.masked_diff import masked_diff
 from lsp_server.fixes.plan_summary import plan_summary
-from lsp_server.fixes.safe import safe_fixes
+from lsp_server.fixes.safe import fixable_files, safe_fixes
 from lsp_server.markdown.spans import line_number
 from lsp_server.project.project import Project
 from lsp_server.workspace.globs import find_files
@@ -53,6 +54,7 @@ class FixReport(Wire):
     files: tuple[Path, ...]
     diff: tuple[str, ...]  # lines, as `git apply` takes them; none once they are written
     is_diff_masked: bool  # it would have shown a secret, and so does not apply
+    why_nothing: str  # where there is nothing to do: what was looked at, and what to run next
     unmet: tuple[str, ...]  # the cuts and budgets that a plan leaves
     unfixed: tuple[str, ...]  # the problems of `codes` that are for a person to settle
     skipped: tuple[str, ...]  # the instruction files that cannot be read without loss, each with the cause
@@ -99,6 +101,7 @@ def fix(project: Project, params: FixParams) -> FixReport:
         files=(*texts, *(move.old for move in moves)),
         diff=() if params.write else (*diff, *_renames_as_diff(project, moves)),
         is_diff_masked=is_masked,
+        why_nothing="" if texts or moves else _why_nothing(project, params, plan),
         unmet=tuple(map(masked_text, plan.unmet)) if plan else (),
         unfixed=tuple(_unfixed(whole.after if whole else project, params.codes, moves)),
         skipped=skipped,
@@ -106,6 +109,26 @@ def fix(project: Project, params: FixParams) -> FixReport:
     if params.write:
         save(project.snapshot, {**texts, **dict.fromkeys(deleted)}, renames=moves)
     return report
+
+
+def _why_nothing(project: Project, params: FixParams, plan: BudgetPlan | None) -> str:
+    if plan and plan.unmet:
+        return ""  # they say why
+    if not plan and params.codes:
+        return "`tare check` lists the problems, with their codes."
+    if not (files := [project.name(path) for path in fixable_files(project)]):
+        agents = listed((agent.name for agent in project.agents), last="or")
+        return f"No instruction file that Tare may edit reaches {agents}. `tare context` shows what is loaded."
+    if plan and project.settings.budget:
+        return "Nothing is cut off, and every budget is met."
+    tokens, agent = max((project.own_tokens(project.shared_loadout(agent)), agent.name) for agent in project.agents)
+    cost = f"The project adds {plural(tokens, 'token')} to every request of {agent}."
+    if plan:
+        return f"Nothing is cut off, and no budget is set. {cost} `tare fix --budget N` moves sections to get below N."
+    return (
+        f"Tare looked for padding and repeated paragraphs in {listed(files, most=3)}. {cost} "
+        "`tare fix --budget N` moves sections to get below N, and `tare check` finds what is lost."
+    )
 
 
 def _unfixed(project: Project, codes: tuple[str, ...], moves: list[Rename]) -> Iterator[str]:

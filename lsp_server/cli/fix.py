@@ -72,6 +72,8 @@ def _print(report: FixReport, *, is_written: bool) -> None:
         output.tell(f"Wrote {files}." if is_written else f"Add --write to change {files}.")
     elif not report.unfixed:
         print("Nothing to move." if report.is_plan else "Nothing to fix.")
+        if report.why_nothing:
+            output.tell(report.why_nothing)
     for words in report.skipped:
         output.tell(words)
     for words in report.unmet:

@@ -1,6 +1,6 @@
 """One plan that moves reference material out until every agent gets all that remains, within its budget."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,7 +21,8 @@ from lsp_server.markdown.spans import Edit
 from lsp_server.project.project import Project
 
 _POINTER_BYTES, _POINTER_TOKENS, _SKILL_HEADER_TOKENS = 130, 40, 50  # about what a move puts back
-_STAYING = {"rules": "rules", "commands": "commands", "pinned": "pinned sections"}
+_WORTH_A_FILE_BYTES = 800  # a smaller section moves only if that makes all fit
+_STAYING = {"rules": "rules", "commands": "commands", "pinned": "pinned sections", "pointers": "links"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,7 @@ class PlannedMove:
     to: Path
     tokens: int  # of the text that leaves, for the first agent
     reason: str
-    rules_kept: int  # the rules and commands that stay under its heading
+    leaves_rules: bool  # rules or commands stay under its heading
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ class BudgetPlan:
     change: Change | None  # all moves as one
     causes: tuple[str, ...]  # what did not fit before
     unmet: tuple[str, ...]  # what still does not, and why
-    notes: tuple[str, ...]  # about agents that will not list a new skill
+    notes: tuple[str, ...]  # about how agents find the moved text
 
 
 def fit(project: Project, keep: Sequence[str] = (), move: Sequence[str] = ()) -> BudgetPlan:
@@ -62,7 +63,7 @@ def fit(project: Project, keep: Sequence[str] = (), move: Sequence[str] = ()) ->
         change,
         tuple(dict.fromkeys(excess.words for excess in plan.at_first)),
         tuple(f"{listed(words)}: {cause}" for cause, words in unmet.items()),
-        tuple(_unlisted(change.after, plan.moves.values())) if change else (),
+        tuple(_notes(change.after, list(plan.moves.values()))) if change else (),
     )
 
 
@@ -107,17 +108,11 @@ class _Planner:
             fresh = set(list(self._taken)[before:])
             amount -= sum(self._gain(each, excess) for each in own if each in fresh)
             gains = {each: self._gain(each, excess) for each in own if amount > 0 and self._is_open(each)}
-            if not excess.is_cut and sum(gain for gain in gains.values() if gain > 0) < amount:
-                gains = {each: gain for each, gain in gains.items() if each.verdict.rank is not Rank.DOUBTFUL}
-            # Best last. Reference material goes first, and of that the largest, or the smallest that is enough.
-            waiting = sorted((c for c in gains if gains[c] > 0), key=lambda c: (-c.verdict.rank, gains[c]))
-            while waiting and amount > 0 and len(self._taken) < limits.PLAN_STEPS:
-                best = waiting[-1]
-                if gains[best] >= amount:
-                    best = next(c for c in waiting if c.verdict.rank == best.verdict.rank and gains[c] >= amount)
-                waiting.remove(best)
-                if self._take(best):
-                    amount -= gains[best]
+            while chosen := _chosen(gains, amount, is_cut=excess.is_cut):
+                for each in chosen:
+                    gain = gains.pop(each)
+                    if len(self._taken) < limits.PLAN_STEPS and self._take(each):
+                        amount -= gain
         return len(self._taken) > before
 
     def change(self) -> Change | None:
@@ -135,28 +130,32 @@ class _Planner:
 
     def account(self) -> Iterator[PlannedMove]:
         model = self.project.loadout(self.project.agents[0]).model
+        scoped = {move.home for move in self.moves.values() if move.kind == "scoped"}
         for each in (each for each in self._all if each in self._taken):
-            kept = len(each.remainder.held) + len(each.remainder.orders)
             tokens = model.count(each.leaving)
             reason, home = each.verdict.reason, self._taken[each]
-            if each.folder and home.name != "SKILL.md":
+            if each.folder and home in scoped:
                 reason += f", about {self.project.name(each.folder)}/ alone"
-            yield PlannedMove(each.path, each.heading, home, tokens, reason, kept)
+            yield PlannedMove(each.path, each.heading, home, tokens, reason, each.remainder.has_rules)
 
     def what_is_left(self, excess: Excess) -> str:
         if len(self._taken) >= limits.PLAN_STEPS:
             return f"a plan has at most {limits.PLAN_STEPS} moves, so write this one and run it again"
         own = [each for each in self._candidates(excess) if each not in self._taken]
         staying = sorted((c for c in own if c.verdict.reason in _STAYING), key=lambda c: -len(c.leaving))
-        if any(each in self._refused and each.verdict.rank is not Rank.SCOPED for each in own):
-            return "what could move is in a personal or hard-linked file, or has no place that git would keep"
+        if refused := [each for each in own if each in self._refused and each.verdict.rank is not Rank.SCOPED]:
+            cause = (
+                "git ignores every place for it"
+                if self._departure(refused[0])
+                else "its file is personal or hard-linked"
+            )
+            return f"“{refused[0].heading}” could move, but {cause}"
         if not staying:
             return "no section is left that is worth moving"
         kinds = list(dict.fromkeys(_STAYING[each.verdict.reason] for each in staying))
-        if any(each.verdict.rank < Rank.STAYS and len(each.leaving.encode()) < LEAST_BYTES for each in own):
-            kinds.append("sections too small to move")
-        largest = listed(f"“{each.heading}”" for each in staying[:3])
-        return f"only {listed(kinds)} are left, above all {largest}. Shorten them, or name one with --move"
+        extent = "mostly" if any(each.verdict.rank < Rank.STAYS for each in own) else "only"
+        largest = listed(list(dict.fromkeys(f"“{each.heading}”" for each in staying))[:3])
+        return f"{extent} {listed(kinds)} are left, above all {largest}. Shorten them, or name one with --move"
 
     def _candidates(self, excess: Excess) -> list[Candidate]:
         sent = (s for top in excess.sources for s in top.walk() if s.state != "ignored" or s.cut_at is not None)
@@ -214,6 +213,33 @@ class _Planner:
         return move if move or candidate.verdict.rank is Rank.SCOPED else self._placer.skill(leaving)
 
 
+def _chosen(gains: dict[Candidate, int], amount: int, *, is_cut: bool) -> list[Candidate]:
+    """Reference material goes first, and of that the largest, or the smallest that is enough. None goes needlessly."""
+    ranks = {each: _rank(each) for each, gain in gains.items() if gain > 0}
+    if not is_cut and sum(map(gains.__getitem__, ranks)) < amount:
+        ranks = {each: rank for each, rank in ranks.items() if rank is not Rank.DOUBTFUL}
+    waiting, chosen = sorted(ranks, key=lambda each: (-ranks[each], gains[each])), []  # the best is last
+    while waiting and amount > 0:
+        best = waiting[-1]
+        if gains[best] >= amount:
+            best = next(each for each in waiting if ranks[each] == ranks[best] and gains[each] >= amount)
+        chosen.append(best)
+        waiting.pop()
+        amount -= gains[best]
+    for each in sorted(chosen, key=gains.__getitem__):
+        if amount + gains[each] <= 0:
+            chosen.remove(each)
+            amount += gains[each]
+    return chosen
+
+
+def _rank(candidate: Candidate) -> Rank:
+    is_slight = candidate.section and len(candidate.leaving.encode()) < _WORTH_A_FILE_BYTES
+    if is_slight:
+        return Rank.DOUBTFUL
+    return max(candidate.verdict.rank, Rank.DIVIDED) if candidate.remainder.has_rules else candidate.verdict.rank
+
+
 def _check_headings(project: Project, keep: Sequence[str], move: Sequence[str]) -> None:
     known: set[str] = set()
     for view in loadouts_by_folder(project) if keep or move else ():
@@ -226,8 +252,12 @@ def _check_headings(project: Project, keep: Sequence[str], move: Sequence[str]) 
             raise TareError(f"No instruction file has the heading “{heading}”. Give its whole text, without the #.")
 
 
-def _unlisted(after: Project, moves: Iterable[Move]) -> Iterator[str]:
-    skills = [move for move in moves if move.is_skill]
+def _notes(after: Project, moves: Sequence[Move]) -> Iterator[str]:
+    skills = [move for move in moves if move.kind == "skill"]
+    if any(move.kind == "document" for move in moves):
+        yield "Git would keep no skill where these agents look for one, so the text goes to plain documents."
+    if signposts := {after.name(path.parent.parent) + "/" for move in skills for path in move.more}:
+        yield f"The new skills in {listed(sorted(signposts))} only point to the text, for agents that look there."
     for agent in after.agents:
         own = [move for move in skills if agent in move.departure.readers]
         folders = {m.departure.scope if agent.starts_anywhere else after.root for m in own}

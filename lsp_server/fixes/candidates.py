@@ -97,13 +97,24 @@ class Outline:
         def is_apart(part: Candidate) -> bool:
             size = len(part.leaving.encode())
             is_own_topic = size >= LEAST_BYTES and (part.folder or (is_large and size >= 2 * LEAST_BYTES))
-            return bool(is_own_topic) or part.verdict.rank in (Rank.STAYS, Rank.SCOPED) or part.asked_as != asked_as
+            # What it leaves behind would make no sense without a pointer under its own heading.
+            leaves_some = not asked_as and part.remainder.has_rules
+            return (
+                bool(is_own_topic or leaves_some)
+                or part.verdict.rank in (Rank.STAYS, Rank.SCOPED)
+                or part.asked_as != asked_as
+            )
 
         apart = {span: parts for span, parts in inner.items() if is_title or any(map(is_apart, parts))}
         if len(apart) < len(inner):
             whole = self._candidate(section, titles, asked_as, list(apart))
-            if whole and whole[0].verdict.rank is not Rank.STAYS:
-                return [*whole, *(part for parts in apart.values() for part in parts)]
+            others = [part for parts in apart.values() for part in parts]
+            staying = sum(len(part.leaving) for part in others if part.verdict.rank is Rank.STAYS)
+            # Its heading would be the wrong name for a lone subsection, or for odds and ends from between its rules.
+            is_lone = apart and len(inner) - len(apart) == 1 and section.own_end - section.body < LEAST_BYTES
+            is_one_topic = whole and (asked_as or (not is_lone and 2 * len(whole[0].leaving) >= staying))
+            if is_one_topic and whole[0].verdict.rank is not Rank.STAYS:
+                return [*whole, *others]
         own = self._candidate(section._replace(end=section.own_end), titles, asked_as, [])
         return [*own, *(part for parts in inner.values() for part in parts)]
 

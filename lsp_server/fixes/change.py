@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lsp_server.agents.agent import Loadout
 from lsp_server.agents.registry import AGENTS
-from lsp_server.agents.sources import CATEGORIES
+from lsp_server.agents.sources import CATEGORIES, Source
 from lsp_server.base.wording import plural
 from lsp_server.fixes.memory_files import is_system_prompt, memory_sources
 from lsp_server.project.project import Project
@@ -24,15 +24,18 @@ class Change:
     deleted: tuple[Path, ...]  # those of `texts`, all blank, whose files go
     savings: Mapping[str, int]  # tokens on every request, by agent id
     after: Project
+    less_cut: frozenset[str]  # the agents of whose text less is cut off afterwards
 
     @property
     def title(self) -> str:
-        effects = (
-            f"{agent.name} {'saves' if tokens > 0 else 'pays'} {plural(abs(tokens), 'token')}"
-            for agent in self.after.agents
-            if (tokens := self.savings[agent.id])
-        )
+        effects = (f"{agent.name} {self._effect(agent.id)}" for agent in self.after.agents if self.savings[agent.id])
         return f"{self.what} (per request: {', '.join(effects) or 'no change'})"
+
+    def _effect(self, agent_id: str) -> str:
+        tokens = plural(abs(self.savings[agent_id]), "token")
+        if self.savings[agent_id] > 0:
+            return f"saves {tokens}"
+        return f"gets {tokens} more, of text that was cut off" if agent_id in self.less_cut else f"pays {tokens} more"
 
 
 def priced(project: Project, what: str, texts: Mapping[Path, str], *, deleted: tuple[Path, ...] = ()) -> Change | None:
@@ -42,7 +45,16 @@ def priced(project: Project, what: str, texts: Mapping[Path, str], *, deleted: t
         return None
     after = project.changed(texts)
     savings = {a.id: fixed_tokens(project.loadout(a)) - fixed_tokens(after.loadout(a)) for a in project.agents}
-    return Change(what, texts, deleted, savings, after)
+    less_cut = (a.id for a in project.agents if _cut_off(after.loadout(a)) < _cut_off(project.loadout(a)))
+    return Change(what, texts, deleted, savings, after, frozenset(less_cut))
+
+
+def _cut_off(loadout: Loadout) -> int:
+    return sum(lost_bytes(source) for source in loadout.walk() if source.cut_at is not None)
+
+
+def lost_bytes(source: Source) -> int:
+    return sum(len(finding.at_stake.encode()) for finding in source.findings if finding.code == "truncated")
 
 
 def is_editable(project: Project, path: Path) -> bool:

@@ -23,10 +23,12 @@ BANS = _any_of(
     "|ないで|てはいけ|てはなら|ないこと|絶対に|決して|금지|절대|지 마|안 ?됩니다|안 ?된다|말 것"
     "|ممنوع|أبدا|يُ?حظر|هرگز|אסור|לעולם|कभी न|ห้าม|❌|🚫|⛔",
 )
-BANNING_ORDER = re.compile(_OPENING + r"(?:never|do not|don['’]t|avoid|refuse to|under no circumstances)\b(?!-)", re.I)
+BANNING_ORDER = re.compile(
+    _OPENING + r"(?:never|do not|don['’]t|avoid|refuse to|under no circumstances)\b(?!-)|, (?:do not|don['’]t) ", re.I
+)
 TERSE_BAN = re.compile(r"^[\W\d_]*No(?:\*\*)? [\w`*]|\b(?:DO NOT|DON'T|NO [A-Z]{3})")
 DUTIES = _any_of(
-    "must|shall|mandatory|is required to|are required to"
+    "must|shall|mandatory|is required to|are required to|(?:changes?|PRs?|commits?) (?:requires?|needs?)"
     "|sempre|siempre|obrigat[oó]ri[oa]s?|obligatori[oa]s?|deve|devem|debe|deben|toujours|doit|doivent|obligatoire"
     "|immer|muss|müssen|devono|altijd|moet|zawsze|musi|należy|her zaman|mutlaka|zorunlu\\w*|\\w+m[ae]l[ıi]d[ıi]r"
     "|всегда|обязательно|долж(?:ен|на|но|ны)|завжди|selalu|harus|wajib|luôn|phải",
@@ -58,7 +60,8 @@ BANNING_TITLE = _any_of(
     "禁止|严禁|禁忌|금지",
 )
 BINDING_TITLE = _any_of(
-    "rules?|must|always|mandatory|critical|important(?! files)|non-negotiables?|invariants|guardrails|boundaries"
+    "rules?|must|always|mandatory|critical|non-negotiables?|invariants|guardrails|boundar(?:y|ies)"
+    "|important(?! (?:files|directories|folders|paths|modules|classes))"
     "|before (?:you|\\w+ing|an?|every|each)"
     "|regras|reglas|règles|regeln|regole|kurallar\\w*|правила|zasady|aturan|quy tắc",
     "规则|規則|必须|重要|ルール|必須|규칙|필수|قواعد",
@@ -71,18 +74,33 @@ ADVISING_TITLE = _any_of(
     "规范|規範|约定|原则|安全|风格|注意|規約|方針|セキュリティ|보안|컨벤션|원칙",
 )
 COMMANDS_TITLE = _any_of(
-    "commands?|build(?:ing)?|test(?:s|ing)?|lint(?:ing)?|scripts|comandos|commandes|befehle|comandi|komutlar\\w*|команды",
+    "commands?|build(?:ing)?|test(?:s|ing)?|lint(?:ing)?|scripts|quick ?(?:start|reference)|getting started|running"
+    "|comandos|commandes|befehle|comandi|komutlar\\w*|команды",
     "命令|コマンド|명령",
+)
+MAP_TITLE = _any_of("structure|layout|organi[sz]ation|estrutura|estructura|struktur|структура", "结构|構成|構造|구조")
+OCCASIONAL_TITLE = _any_of(
+    "releas(?:es?|ing)|deploy(?:ing|ment)?|publishing|troubleshooting|debugging|profiling|benchmark(?:s|ing)|upgrading"
+    "|(?:adding|creating|how to (?:add|create)) (?:an?|new) "
+    "(?!(?:new )?(?:features?|code|files?|tests?|PR|pull|commit)\\b)\\w+"
+    "|(?:adding|updating) dependencies|common (?:issues|problems|errors)",
+    "发布|部署|故障|排查|リリース|デプロイ|トラブル|배포",
 )
 OPENING_TITLE = _any_of("overview|about|purpose|introduction|visão geral|überblick|обзор", "概述|简介|概要|개요")
 
 _PROGRAMS = (
+    r"(?:[A-Z_]+=\S+ |cd \S+ && ){0,4}"
     r"(?:(?:npm|npx|pnpm|yarn|bunx?|deno|node|make|just|task|mise|uvx?|pip3?|poetry|python3?|tox|nox|cargo|go|dotnet"
-    r"|mvn|gradle|bundle|rake|composer|mix|swift|flutter|cmake|bazel|docker|git|gh|pre-commit|turbo|nx) "
-    r"|(?:pytest|ruff|mypy|eslint|tsc|vitest|jest)\b|\./[\w/.-]+\.sh|\./(?:gradlew|mvnw))"
+    r"|mvn|gradle|bundle|rake|composer|mix|swift|flutter|cmake|bazel|docker|git|gh|pre-commit|turbo|nx"
+    r"|rails|php|dart|zig|sbt|cabal|xcodebuild|hatch|pdm|pixi|meson|ninja|ctest) "
+    r"|(?:pytest|ruff|mypy|eslint|tsc|vitest|jest|rspec)\b|\./[\w/.-]+\.sh|\./(?:gradlew|mvnw)"
+    r"|(?:\./|vendor/)?bin/[\w-]+(?=[ `])|\./[\w/.-]+ [\w-])"
 )
 COMMAND_LINE = re.compile(rf"^[ \t]*(?:\$ )?{_PROGRAMS}", re.MULTILINE)
 COMMAND_IN_CODE = re.compile(rf"`{_PROGRAMS}[^`\n]*`")
+OTHER_DOCUMENT = re.compile(r"\w\.mdx?\b")
+REFERS_BACK = re.compile(r"(?:It|Its|They|Th(?:is|at|ese|ose))\b")
 SHELL_FENCE = re.compile(r"[`~]+\s*(?:sh|bash|zsh|shell|console|powershell|pwsh|cmd|bat)\b")
 NOT_A_SETTING = re.compile(r"^(?![ \t]*(?:[#`~]|(?:export )?[A-Z_\d]+=(?:\S*|\".*\")[ \t]*(?:#.*)?\r?$))[ \t]*\S", re.M)
-EVERYDAY_COMMAND = re.compile(r"\b(?:build|(?:py|vi)?test|lint|fmt|format|(?:type)?check|ruff|mypy|clippy)\b")
+SHELL_COMMENT = re.compile(r"#.*")
+EVERYDAY_COMMAND = re.compile(r"(?<!--)\b(?:build|(?:py|vi)?test|lint|fmt|format|(?:type)?check|ruff|mypy|clippy)\b")

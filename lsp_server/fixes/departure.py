@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from lsp_server.agents.agent import Agent
 from lsp_server.agents.sources import Link
@@ -72,5 +72,5 @@ class Move(NamedTuple):
     header: str  # what a new home starts with
     pointer: str  # the line that is left behind; `{link}` stands for the way to the home
     more: dict[Path, str]  # files that lead other agents to the home
-    is_skill: bool = False
+    kind: Literal["skill", "document", "scoped"]
     twins: tuple[Departure, ...] = ()  # the same section in other files, which points to the same home

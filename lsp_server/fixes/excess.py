@@ -7,7 +7,7 @@ from lsp_server.agents.agent import Loadout
 from lsp_server.agents.registry import AGENTS
 from lsp_server.agents.sources import Source
 from lsp_server.base.categories import CategoryId
-from lsp_server.fixes.change import can_rearrange, loadouts_by_folder
+from lsp_server.fixes.change import can_rearrange, loadouts_by_folder, lost_bytes
 from lsp_server.project.project import Project
 
 
@@ -48,7 +48,7 @@ def _cuts(project: Project, view: Loadout) -> Iterator[Excess]:
     lost_before = 0
     for top in view.sources:
         cut = [s for s in top.walk() if s.cut_at is not None and s.real and can_rearrange(project, s.real)]
-        lost = sum(_bytes(f.at_stake) for source in cut for f in source.findings if f.code == "truncated")
+        lost = sum(map(lost_bytes, cut))
         taken = _bytes(top.sent_text)
         # A character that does not fit whole, or a byte-order mark, takes up to three bytes unseen.
         if not (

@@ -11,6 +11,8 @@ from lsp_server.markdown.outline import blocks
 from lsp_server.markdown.sections import sections
 
 _NAME_CHARS, _DESCRIPTION_CHARS = 40, 200  # below every agent's cut
+_ENOUGH_TOPICS = 3  # so many subheadings say what a section is about, and names from its code would only blur that
+_CLAUSE_END = re.compile(r"[,;:] | [(—–]|[，；]")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _LABEL = re.compile(
     r"^[ \t]*(?:[-*+] |\d+\. )?\*\*([^*\n]{3,40}?)[.:：]?\*\*|^\| *([^|\n]{3,40}?) *\|(?!.*\n[|: ]*-)", re.M
@@ -34,7 +36,7 @@ def names(titles: Sequence[str], body: str, folder: str) -> Iterator[str]:
     `titles` ends with the section's own. `folder` is the one that its file speaks for, and empty for the root.
     """
     title, body = _plain(titles[-1]), masked_text(body)
-    own = _slug(re.split(r"\s[(—–-]|[,:：（]", title)[0] if len(title) > _NAME_CHARS else title)
+    own = _slug(re.split(r"\s[(—–-]|[,:：（]", title)[0] if len(title) > _NAME_CHARS else title.partition(" (")[0])
     terms = [slug for term in _terms(body, least=3) if (slug := _slug(term)) and not _RESERVED.search(slug)]
     above = [slug for each in titles[-2:-1] if (slug := _slug(_plain(each)))]
     if _KANA.search(title + body) and not title.isascii() and terms:
@@ -57,20 +59,42 @@ def description(titles: Sequence[str], body: str, folder: str) -> str:
     if folder:
         words += f", in {folder}/"
     topics = [_plain(section.title) for section in sections(body)]
+    terms = [*_FOLDER_IN_TREE.findall(body)[:12], *_terms(body)] if len(topics) < _ENOUGH_TOPICS else []
     if not topics:
         labels = (_plain(bold or cell).rstrip(".:") for bold, cell in _LABEL.findall(body))
         topics = [label for label in labels if label[:1].isalnum()][:6]
         if opening := _opening(body):
             room = max(_DESCRIPTION_CHARS * 3 // 4 - len(words), _NAME_CHARS)
-            words += f": {opening}" if len(opening) <= room else f": {_clipped(opening, room, ' ').rstrip(',;:(—– ')}…"
+            words += f": {_shortened(opening, room)}"
+    # An English word is left out of a description in another script.
+    form = "{}. Covers {}." if 2 * sum(map(str.isascii, words)) > len(words) else "{} ({})"
     chosen: list[str] = []
-    for topic in (*topics, *_FOLDER_IN_TREE.findall(body)[:12], *_terms(body)):
-        so_far = f"{words} ({', '.join(chosen)})"
+    for topic in (*topics, *terms):
+        so_far = form.format(words, ", ".join(chosen))
         if topic.casefold() not in so_far.casefold() and len(so_far) + len(topic) + 2 <= _DESCRIPTION_CHARS:
             chosen.append(topic)
     if chosen:
-        words += f" ({', '.join(chosen)})"
+        words = form.format(words, ", ".join(chosen)).replace("….", "…")
     return re.sub("-{3,}", "-", words)  # three hyphens would end the front matter
+
+
+def topics_of(title: str, body: str) -> list[str]:
+    """Its outermost subheadings, after its own heading if text stands right under that."""
+    found = sections(body)
+    ends = itertools.accumulate((section.end for section in found), max, initial=0)
+    titles = [section.title for section, end in zip(found, ends, strict=False) if section.heading.start >= end]
+    has_own_text = not found or body[: found[0].heading.start].strip()
+    return [_plain(each).partition(" (")[0] for each in ([title, *titles] if has_own_text else titles)]
+
+
+def _shortened(sentence: str, room: int) -> str:
+    """To its first clauses, if they say enough."""
+    if len(sentence) <= room:
+        return sentence
+    clause_ends = [end.start() for end in _CLAUSE_END.finditer(sentence, room // 3, room)]
+    if whole := [end for end in clause_ends if sentence.count("(", 0, end) == sentence.count(")", 0, end)]:
+        return sentence[: whole[-1]]
+    return _clipped(sentence, room, " ").rstrip(",;:(—– ") + "…"
 
 
 def _opening(body: str) -> str:

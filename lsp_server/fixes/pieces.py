@@ -49,7 +49,8 @@ def pieces(text: str) -> list[Piece]:
             is_lead_in = is_lead_in and before and (form == "CodeBlock" or _leads_in(text, before))
             lead_in = before if is_lead_in else None
         if lead_in:
-            force = max(piece.force, lead_in.force) if lead_in.force >= Force.BINDS else piece.force
+            is_passed_on = lead_in.force >= Force.BINDS or (lead_in.force is Force.ADVISES and form == "Item")
+            force = max(piece.force, lead_in.force) if is_passed_on else piece.force
             piece = piece._replace(force=force, lead_in=lead_in.span)
         found.append(piece)
     return found
@@ -96,7 +97,9 @@ def _force(words: str, form: str) -> tuple[Force, tuple[str, ...]]:
         lines = words.splitlines()[1:-1]
         is_orders = 3 * sum(_sentence_force(line) >= Force.BINDS for line in lines) > len(lines)
         return (Force.BINDS if is_orders else Force.DESCRIBES), ()
-    return _prose_force(words, is_short=len(words) <= _SHORT_CHARS and form != "Table")
+    force, orders = _prose_force(words, is_short=len(words) <= _SHORT_CHARS and form != "Table")
+    holds_commands = form == "Item" and "```" in words and cues.COMMAND_LINE.search(words)
+    return (max(force, Force.RUNS) if holds_commands else force), orders
 
 
 def _prose_force(words: str, *, is_short: bool) -> tuple[Force, tuple[str, ...]]:
@@ -118,6 +121,9 @@ def _prose_force(words: str, *, is_short: bool) -> tuple[Force, tuple[str, ...]]
             return strongest, ()
         if opens_with_order and judged[0][0] not in orders:
             orders.insert(0, judged[0][0])
+    before = {sentence: earlier for (earlier, _), (sentence, _) in itertools.pairwise(judged) if earlier not in orders}
+    # Out of its paragraph, "It must not be edited" would not say what.
+    orders = [f"{before[each]} {each}" if each in before and cues.REFERS_BACK.match(each) else each for each in orders]
     if is_largely(Force.RUNS):
         return Force.RUNS, tuple(orders)
     is_advice = is_largely(Force.ADVISES, Force.RUNS, Force.BINDS, Force.BANS)

@@ -20,11 +20,12 @@ from lsp_server.markdown.sections import document_title, sections
 from lsp_server.markdown.spans import Edit, apply_edits, line_ending
 from lsp_server.project.project import Project
 
-_UNLISTED_SKILLS = "docs/skills"  # where git ignores every folder that the agents list; the pointer leads there
-_SKILL_POINTERS = (  # by the script of the section
-    ("[\u3040-\u30ff]", "この作業の前に [{name} スキル]({link}) を読むこと。"),
-    ("[\uac00-\ud7af]", "이 작업 전에 [{name} 스킬]({link})을 읽으세요."),
-    ("[\u4e00-\u9fff]", "处理相关任务前，请先阅读 [{name} 技能]({link})。"),
+_DOCUMENT = "docs/agents/{name}.md"  # where git ignores every folder of skills that the agents list
+_MOST_TOPICS = 8
+_POINTERS = (  # by the script of the section: the word for a skill, and the sentence
+    ("[\u3040-\u30ff]", "{} スキル", "関連する作業{topics}の前に {link} を読むこと。"),
+    ("[\uac00-\ud7af]", "{} 스킬", "관련 작업{topics} 전에 {link} 문서를 읽으세요."),
+    ("[\u4e00-\u9fff]", "{} 技能", "处理相关任务{topics}前，请先阅读 {link}。"),
 )
 
 
@@ -41,26 +42,21 @@ class Placer:
         """The text goes in one skills folder. An agent that reads another gets a skill that points there."""
         if leaving.is_scoped:
             return None  # it would be offered for every file
-        every = {_UNLISTED_SKILLS, *(folder for agent in self._project.agents for folder in agent.layout.skills)}
-        name = self._free_name(leaving, [leaving.scope / folder / "{name}" for folder in every])
+        every = {folder for agent in self._project.agents for folder in agent.layout.skills}
+        patterns = [_DOCUMENT, *(f"{folder}/{{name}}" for folder in every)]
+        name = self._free_name(leaving, [leaving.scope / pattern for pattern in patterns])
         places = {folder: self._project.snapshot.real(leaving.scope / folder / name / "SKILL.md") for folder in every}
         usable = {folder for folder, path in places.items() if self._can_hold(leaving, path)}
-        folders = _skill_folders(leaving.readers, usable) or usable & {_UNLISTED_SKILLS}
-        if not folders:
-            return None
+        if not (folders := _skill_folders(leaving.readers, usable)):
+            home = self._project.snapshot.real(leaving.scope / _DOCUMENT.format(name=name))
+            move = Move(leaving, "a document", home, "", _pointer(leaving, home.name, is_skill=False), {}, "document")
+            return self._claim(name, move) if self._can_hold(leaving, home) else None
         home, *others = dict.fromkeys(places[folder] for folder in folders)
         description = naming.description(_titles(leaving), _body(leaving), _folder(leaving))
         header = _lines(leaving, "---", yaml_line("name", name), yaml_line("description", description), "---", "")
-        pointer = next(
-            (
-                words
-                for script, words in _SKILL_POINTERS
-                if 20 * len(re.findall(script, leaving.part)) > len(leaving.part)
-            ),
-            "Before you work on this, read the [{name} skill]({link}).",
-        )
         more = {other: header + self._signpost(leaving, home, other) for other in others}
-        return Move(leaving, "a skill", home, header, pointer.replace("{name}", name), more, is_skill=True)
+        pointer = _pointer(leaving, name, is_skill=True)
+        return self._claim(name, Move(leaving, "a skill", home, header, pointer, more, "skill"))
 
     def rule(self, leaving: Departure, globs: list[str]) -> Move | None:
         if not globs or leaving.is_scoped:
@@ -74,8 +70,10 @@ class Placer:
             return None
         home, *others = headers
         more = {path: headers[path] + self._signpost(leaving, home, path) for path in others}
-        pointer = f"Before you work on this or in {listed(f'`{glob}`' for glob in globs)}, read [this rule]({{link}})."
-        return Move(leaving, f"a rule for {listed(globs, most=2)}", home, headers[home], pointer, more)
+        where = listed((f"`{glob}`" for glob in globs), last="or")
+        pointer = f"Read the [{name} rule]({{link}}) when a task involves this or {where}."
+        move = Move(leaving, f"a rule for {listed(globs, most=2)}", home, headers[home], pointer, more, "scoped")
+        return self._claim(name, move)
 
     def nested(self, leaving: Departure, folder: Path) -> Move | None:
         """In a file of the name that its readers use, so that no other agent starts to get it."""
@@ -89,8 +87,8 @@ class Placer:
             self._bridges[key] = self._bridges_to(leaving, folder, name)
         if not all(self._can_hold(leaving, path) for path in (home, *self._bridges[key])):
             return None
-        pointer = f"Before you work on this or in `{place}/`, read [its instructions]({{link}})."
-        return Move(leaving, f"{place}/{name}", home, "", pointer, self._bridges[key])
+        pointer = f"Read [{place}/{name}]({{link}}) when a task involves this or that folder."
+        return Move(leaving, f"{place}/{name}", home, "", pointer, self._bridges[key], "scoped")
 
     def _fewest_writers(self, leaving: Departure, name: str, globs: list[str]) -> list[Agent]:
         """The readers that need a rule in their own form, as they read no other's."""
@@ -134,11 +132,26 @@ class Placer:
         for name in (name for name in names if name not in self._taken):
             if all(kind(place.with_name(place.name.format(name=name))) == "missing" for place in patterns):
                 break
-        self._taken.add(name)
         return name
+
+    def _claim(self, name: str, move: Move) -> Move:
+        self._taken.add(name)
+        return move
 
     def _signpost(self, leaving: Departure, home: Path, beside: Path) -> str:
         return _lines(leaving, f"Read and follow [{self._project.name(home)}]({link_to(home, beside)}).")
+
+
+def _pointer(leaving: Departure, name: str, *, is_skill: bool) -> str:
+    """Where some subsections stay under the heading, it names those that have gone."""
+    topics = naming.topics_of(_titles(leaving)[-1], _body(leaving)) if leaving.remainder.subsections else []
+    topics = [topic.replace("@", "") for topic in topics if len(topics) <= _MOST_TOPICS]  # "@" would import
+    for script, skill, words in _POINTERS:
+        if 20 * len(re.findall(script, leaving.part)) > len(leaving.part):
+            link = f"[{skill.format(name) if is_skill else name}]({{link}})"
+            return words.format(link=link, topics=f" ({', '.join(topics)}) " if topics else "")
+    link = f"the [{name} skill]({{link}})" if is_skill else f"[{name}]({{link}})"
+    return f"Read {link} when a task involves {listed(topics, last='or') or 'this'}."
 
 
 def _titles(leaving: Departure) -> list[str]:

@@ -37,11 +37,7 @@ def plan_summary(project: Project, plan: BudgetPlan) -> Iterator[str]:
 
 
 def _why(move: PlannedMove) -> str:
-    if not move.rules_kept:
-        return move.reason
-    return (
-        f"{move.reason}; {plural(move.rules_kept, 'rule')} in it {'stays' if move.rules_kept == 1 else 'stay'} behind"
-    )
+    return f"{move.reason}; its rules and commands stay" if move.leaves_rules else move.reason
 
 
 def _unmarked(heading: str) -> str:

@@ -7,7 +7,6 @@ from lsp_server.agents.registry import AGENTS
 from lsp_server.base.wording import listed
 from lsp_server.fixes.change import Change, can_rearrange, is_markdown, loadouts_by_folder, loses_words, priced
 from lsp_server.fixes.duplicates import without_repeats
-from lsp_server.fixes.memory_files import memory_sources
 from lsp_server.fixes.whitespace import without_spare_whitespace
 from lsp_server.markdown.front_matter import body_start
 from lsp_server.markdown.paths import written_paths
@@ -29,7 +28,7 @@ def safe_fixes(project: Project) -> Iterator[Change]:
 
 def safe_fixes_in(project: Project, path: Path) -> Iterator[Change]:
     """Each applies to the project as it is."""
-    for fix in (_tidied, _without_repeats) if path in _fixable_files(project) else ():
+    for fix in (_tidied, _without_repeats) if path in fixable_files(project) else ():
         if (change := fix(project, [path])) and any(change.savings.values()) and _is_harmless(project, change):
             yield change
 
@@ -51,7 +50,7 @@ def _tidied(project: Project, paths: Sequence[Path]) -> Change | None:
     text = project.snapshot.text
     tidy = {old: new for old in set(map(text, paths)) if (new := without_spare_whitespace(old)) != old}
     # Copies that are kept alike change together: one agent sends equal files only once.
-    texts = {file: tidy[text(file)] for file in _fixable_files(project) if text(file) in tidy}
+    texts = {file: tidy[text(file)] for file in fixable_files(project) if text(file) in tidy}
     return priced(project, f"Remove padding and spare white space in {listed(map(project.name, texts), most=5)}", texts)
 
 
@@ -83,15 +82,14 @@ def _least_read_first(project: Project) -> list[Path]:
             return by_name.count(path)
         return len(AGENTS)
 
-    latest_first = _fixable_files(project)[::-1]
+    latest_first = fixable_files(project)[::-1]
     return sorted(latest_first, key=readers)
 
 
-def _fixable_files(project: Project) -> list[Path]:
+def fixable_files(project: Project) -> list[Path]:
     return [path for path in project.loaded_files() if is_markdown(path) and can_rearrange(project, path)]
 
 
 def _is_harmless(project: Project, change: Change) -> bool:
-    cut = {a.id for a in project.agents if any(s.cut_at is not None for s in memory_sources(project.loadout(a)))}
-    pays = any(saving < 0 and agent_id not in cut for agent_id, saving in change.savings.items())
+    pays = any(saving < 0 and agent_id not in change.less_cut for agent_id, saving in change.savings.items())
     return not pays and not loses_words(project, change)

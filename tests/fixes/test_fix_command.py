@@ -1,6 +1,8 @@
 import os
 import subprocess
 
+import pytest
+
 from tests.support.core import prose
 from tests.support.driver import TARE, environment, tare, tare_json
 
@@ -64,6 +66,27 @@ def test_fit_gives_a_diff_that_applies_ends_the_cut_and_meets_the_budget(make_re
     assert set(text.splitlines()) <= {
         line for path in (*skills, repo / "AGENTS.md") for line in path.read_text().splitlines()
     }
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "words"),
+    [
+        ({"CLAUDE.md": "Hi.\n"}, [], "looked for padding and repeated paragraphs in CLAUDE.md. The project adds"),
+        ({"CLAUDE.md": "Hi.\n"}, ["--fit"], "no budget is set"),
+        ({"CLAUDE.md": "Hi.\n"}, ["--budget", 99], "every budget is met"),
+        ({"a.py": ""}, [], "No instruction file that Tare may edit reaches"),
+    ],
+)
+def test_with_nothing_to_do_it_says_why(make_repo, home, files, flags, words):
+    done = tare("fix", make_repo(files), *flags, home=home)
+    assert (done.returncode, words in done.stderr) == (0, True)
+
+
+def test_text_that_gets_past_a_cut_is_not_shown_as_a_cost(make_repo, home):
+    padded = f"| a{' ' * 2000}| b |\n|---|---|\n\n"
+    done = tare("fix", make_repo({"AGENTS.md": padded + prose(700)}), home=home)
+    assert "tokens more, of text that was cut off" in done.stdout
+    assert "pays" not in done.stdout
 
 
 def test_fit_says_when_it_cannot(make_repo, home):

@@ -64,10 +64,12 @@ def test_personal_text_never_moves_to_a_shared_file(make_repo, name):
     assert offered(repo, "claude", name, "Move") == []
 
 
-@pytest.mark.parametrize(("ignored", "home"), [("", ".claude/skills"), (".claude/*", "docs/skills")])
+@pytest.mark.parametrize(
+    ("ignored", "home"), [("", ".claude/skills/deploy/SKILL.md"), (".claude/*", "docs/agents/deploy.md")]
+)
 def test_shared_text_never_moves_to_an_ignored_file(make_repo, ignored, home):
     repo = make_repo({"CLAUDE.md": f"## Deploy\n{prose(40)}## Rest\n{prose(9, 'b')}", ".gitignore": ignored})
-    assert list(planned(repo, 400)) == [f"{home}/deploy/SKILL.md", "CLAUDE.md"]
+    assert list(planned(repo, 400)) == [home, "CLAUDE.md"]
 
 
 def test_a_second_title_does_not_make_the_first_a_section_to_move(make_repo):
@@ -82,7 +84,7 @@ def test_links_of_a_linked_file_count_from_where_the_agent_reads_it(make_repo):
     repo = make_repo({".agents/AGENTS.md": text, "docs/d.md": ""}, {"AGENTS.md": ".agents/AGENTS.md"})
     moved, rest = offered(repo, "codex", "AGENTS.md", "“Deploy” to a skill")[0].values()
     assert moved.endswith('[d](../../../docs/d.md) <img src="../../../docs/i.png"> note[^1]\n\n[^1]: A few words.\n')
-    assert "(.agents/skills/deploy/SKILL.md).\n\n<!-- END -->\n## Rest" in rest
+    assert "(.agents/skills/deploy/SKILL.md) when a task involves this.\n\n<!-- END -->\n## Rest" in rest
 
 
 def test_a_rule_from_a_nested_file_stays_within_its_folder(make_repo):

@@ -83,7 +83,7 @@ def test_a_section_moves_to_a_skill_with_its_links_working(make_repo):
     ):
         assert link in moved
     assert "[the steps](.agents/skills/api/SKILL.md#steps)" in rest
-    assert "## API\n\nBefore you work on this, read the [api skill](.agents/skills/api/SKILL.md).\n\n## End" in rest
+    assert "## API\n\nRead the [api skill](.agents/skills/api/SKILL.md) when a task involves this.\n\n## End" in rest
     assert (
         state(project, "codex", ".agents/skills/api/SKILL.md")
         == state(project, "claude", ".claude/skills/api/SKILL.md")

@@ -82,6 +82,74 @@ def test_a_ban_inside_a_long_explanation_is_repeated(make_repo):
     assert holders(repo, essay) == [".claude/skills/storage/SKILL.md"]
 
 
+def test_a_repeated_ban_brings_the_sentence_that_it_refers_to(make_repo):
+    ban = "The ledger is written by a job. It must not be edited by hand."
+    essay = f"{STORAGE}{ban}\n{BILLING}".replace("\n", " ").strip()
+    assert fit(repo := make_repo({"CLAUDE.md": guide(Storage=f"{essay}\n")}), 400).fits
+    assert f"\n- {ban}\n" in sent(repo)
+
+
+def lines(line):
+    return "".join(map(line.format, range(25)))
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "moves"),
+    [
+        ("Database", lines("- `bin/rails db:task{}` - One of the tasks of the database\n"), False),
+        ("Suites", lines("- `CI=true pnpm suite{}` - One of the suites of the packages\n"), False),
+        ("Tips", lines("- The environment, part {}:\n  ```bash\n  make sync\n  ```\n"), False),
+        ("Reading", lines("- [Part {0}](docs/part{0}.md) - How that part works\n"), False),
+        ("Views", "**Use a component when:**\n" + lines("- The element has variant number {} or slots\n"), False),
+        ("Timing", lines("When feature {} is unreleased, do not describe it in the manual.\n"), False),
+        ("Collections", "```sh\n" + lines("shop collection add {} --format json # check it\n") + "```\n", True),
+        ("Adding a new provider", lines("1. Add the entry for step {} to the registry.\n"), True),
+        ("Releasing", lines("- Run `make release-{}` from a clean checkout.\n"), True),
+        ("Releasing", lines("- Never release part {} from a branch of your own.\n"), False),
+        ("Important directories", lines("- `part{}/` - One of the parts of the shop\n"), True),
+    ],
+)
+def test_what_every_task_needs_stays_and_what_few_do_moves(make_repo, title, body, moves):
+    report = fit(make_repo({"CLAUDE.md": guide(**{title: body})}), 50)
+    assert [move.heading for move in report.moves] == ([title] if moves else [])
+
+
+def test_what_a_subsection_leaves_behind_stands_under_its_own_pointer(make_repo):
+    parts = {"Queues": STORAGE, "Caches": facts(20, "cache"), "Ledger": f"{BILLING}\nNever edit the ledger.\n"}
+    body = "".join(f"### {title}\n\n{text}\n" for title, text in parts.items())
+    fit(repo := make_repo({"CLAUDE.md": guide(Design=body.replace(BILLING, facts(20, "billing")))}), 100)
+    assert tree(repo)["CLAUDE.md"].partition("## Design\n\n")[2].strip().split("\n\n") == [
+        "Read the [design skill](.claude/skills/design/SKILL.md) when a task involves Queues or Caches.",
+        "### Ledger",
+        "Read the [ledger skill](.claude/skills/ledger/SKILL.md) when a task involves this.",
+        "Never edit the ledger.",
+    ]
+
+
+def test_a_lone_subsection_moves_under_its_own_name(make_repo):
+    repo = make_repo({"CLAUDE.md": guide(Work=f"### Style\n\nNever use tabs.\n\n### Storage\n\n{STORAGE}")})
+    assert [move.heading for move in fit(repo, 300).moves] == ["Storage"]
+
+
+def test_a_short_list_with_a_ban_stays_whole(make_repo):
+    advice = "For exports:\n\n- Named ones are the habit.\n- Never export a helper.\n"
+    fit(repo := make_repo({"CLAUDE.md": guide(Storage=f"{STORAGE}\n{advice}")}), 300)
+    assert holders(repo, advice) == ["CLAUDE.md"]
+    assert STORAGE not in sent(repo)
+
+
+def test_no_section_moves_that_the_budget_can_do_without(make_repo):
+    listing = BILLING.replace("The ", "- The ")  # a list goes after description, which is not enough by itself
+    repo = make_repo({"CLAUDE.md": guide(Storage=facts(15, "storage"), Billing=listing)})
+    assert [move.heading for move in fit(repo, 800).moves] == ["Billing"]
+
+
+@pytest.mark.parametrize(("budget", "moved"), [(200, ["Storage"]), (20, [])])
+def test_a_small_section_gets_a_file_only_if_that_makes_all_fit(make_repo, budget, moved):
+    repo = make_repo({"CLAUDE.md": guide(Storage=facts(9, "storage"))})
+    assert [move.heading for move in fit(repo, budget).moves] == moved
+
+
 def test_an_imported_document_with_a_ban_keeps_its_import(make_repo):
     files = {"docs/a.md": f"Never force a push.\n\n## Storage\n\n{STORAGE}", "docs/b.md": BILLING}
     repo = make_repo({"CLAUDE.md": "@docs/a.md\n\n@docs/b.md\n", **files})
@@ -187,7 +255,8 @@ def test_the_user_is_told_of_a_reader_that_will_not_list_the_skill(make_repo):
 def test_a_skills_folder_that_links_to_itself_does_not_stop_the_plan(make_repo):
     repo = make_repo({"CLAUDE.md": ONE_LARGE}, {".claude/skills": "skills"})
     assert fit(repo, 400).fits
-    assert holders(repo, STORAGE) == ["docs/skills/storage/SKILL.md"]
+    assert holders(repo, STORAGE) == ["docs/agents/storage.md"]
+    assert tree(repo)["docs/agents/storage.md"].startswith("## Storage\n")
 
 
 def test_a_file_that_git_tracks_is_shared_though_a_pattern_ignores_it(make_repo):

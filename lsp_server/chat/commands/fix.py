@@ -24,7 +24,8 @@ async def fix(chat: Chat, text: str) -> TranscriptEntry:
     shown = await asyncio.to_thread(api.fix, prompt.project, params)
     left = [*shown.unmet, *shown.unfixed, *shown.skipped]
     if not shown.files:
-        return cards.notice(markdown_text(cards.for_a_chat(" ".join(["There is nothing to change.", *left]))))
+        said = filter(None, ["There is nothing to change.", shown.why_nothing, *left])
+        return cards.notice(markdown_text(cards.for_a_chat(" ".join(said))))
     if not prompt.setup.trusted:
         raise TareError("Files are not changed in a workspace that you have not trusted.")
     moves = (f"Move “{move.heading}” to {prompt.project.name(move.to)}" for move in shown.moves)
