@@ -82,7 +82,8 @@ def fix(project: Project, params: FixParams) -> FixReport:
     if plan and plan.change:
         steps.append(plan.change)
     deleted = tuple(path for step in steps for path in step.deleted)
-    whole = priced(project, "In all", {path: text for step in steps for path, text in step.texts.items()})
+    every = {path: text for step in steps for path, text in step.texts.items()}
+    whole = steps[0] if len(steps) == 1 else priced(project, "In all", every)
     texts = whole.texts if whole else {}
     if whole and len(steps) > 1:
         titles.append(whole.title)

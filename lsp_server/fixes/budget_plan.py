@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lsp_server.agents.sources import Source
 from lsp_server.base import limits
 from lsp_server.base.categories import CategoryId
 from lsp_server.base.errors import TareError
@@ -19,6 +20,7 @@ from lsp_server.fixes.rewriting import texts_after
 from lsp_server.markdown.sections import sections
 from lsp_server.markdown.spans import Edit
 from lsp_server.project.project import Project
+from lsp_server.tokens.counting import count_ahead
 
 _POINTER_BYTES, _POINTER_TOKENS, _SKILL_HEADER_TOKENS = 130, 40, 50  # about what a move puts back
 _WORTH_A_FILE_BYTES = 800  # a smaller section moves only if that makes all fit
@@ -77,16 +79,15 @@ class _Planner:
         # A later round sees the edited files. Candidates are always those of the files as they are.
         views = loadouts_by_folder(project) if self.at_first or steering.move else []
         memory = (top for view in views for top in view.sources if top.category == CategoryId.MEMORY_FILES)
-        tops = [top for top in memory if top.state != "ignored" or top.cut_at is not None]
+        tops = list(filter(_counts, memory))
         found = Candidates(project, (source for top in tops for source in top.walk()), steering)
         self._all = list(dict.fromkeys(each for top in tops for each in found.of(top)))
         self._alike: dict[tuple[Path | None, str], list[Candidate]] = {}
-        for candidate in self._all:
-            if candidate.section and candidate.verdict.rank is not Rank.STAYS:
-                self._alike.setdefault(self._likeness(candidate), []).append(candidate)
         self._files: dict[Path | None, list[Candidate]] = {}
         for candidate in self._all:
             self._files.setdefault(candidate.path, []).append(candidate)
+            if candidate.section and candidate.verdict.rank is not Rank.STAYS:
+                self._alike.setdefault(self._likeness(candidate), []).append(candidate)
 
     def take_asked(self, headings: Sequence[str]) -> None:
         for heading in headings:
@@ -131,6 +132,7 @@ class _Planner:
     def account(self) -> Iterator[PlannedMove]:
         model = self.project.loadout(self.project.agents[0]).model
         scoped = {move.home for move in self.moves.values() if move.kind == "scoped"}
+        count_ahead(each.leaving for each in self._taken)
         for each in (each for each in self._all if each in self._taken):
             tokens = model.count(each.leaving)
             reason, home = each.verdict.reason, self._taken[each]
@@ -158,7 +160,7 @@ class _Planner:
         return f"{extent} {listed(kinds)} are left, above all {largest}. Shorten them, or name one with --move"
 
     def _candidates(self, excess: Excess) -> list[Candidate]:
-        sent = (s for top in excess.sources for s in top.walk() if s.state != "ignored" or s.cut_at is not None)
+        sent = (s for top in excess.sources for s in top.walk() if _counts(s))
         return [each for path in dict.fromkeys(source.real for source in sent) for each in self._files.get(path, ())]
 
     def _is_open(self, candidate: Candidate) -> bool:
@@ -231,6 +233,11 @@ def _chosen(gains: dict[Candidate, int], amount: int, *, is_cut: bool) -> list[C
             chosen.remove(each)
             amount += gains[each]
     return chosen
+
+
+def _counts(source: Source) -> bool:
+    """Whether it is sent, or would be but for a cut."""
+    return source.state != "ignored" or source.cut_at is not None
 
 
 def _rank(candidate: Candidate) -> Rank:

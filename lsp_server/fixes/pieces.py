@@ -1,6 +1,7 @@
 """A document cut into the smallest pieces that can stay or move by themselves, each with what it does."""
 
 import enum
+import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -88,6 +89,7 @@ def _later_lines(text: str, block: Block) -> list[int]:
     return starts[1:-1] if starts[-1] == block.end else []
 
 
+@functools.lru_cache(maxsize=4096)  # an edit leaves most pieces of a file as they were
 def _force(words: str, form: str) -> tuple[Force, tuple[str, ...]]:
     if form in ("Heading", "Rule") or (words.startswith("<!--") and words.endswith("-->")):
         return Force.DESCRIBES, ()

@@ -45,7 +45,8 @@ class Placer:
         every = {folder for agent in self._project.agents for folder in agent.layout.skills}
         patterns = [_DOCUMENT, *(f"{folder}/{{name}}" for folder in every)]
         name = self._free_name(leaving, [leaving.scope / pattern for pattern in patterns])
-        places = {folder: self._project.snapshot.real(leaving.scope / folder / name / "SKILL.md") for folder in every}
+        read = {folder for agent in leaving.readers for folder in agent.layout.skills}
+        places = {folder: self._project.snapshot.real(leaving.scope / folder / name / "SKILL.md") for folder in read}
         usable = {folder for folder, path in places.items() if self._can_hold(leaving, path)}
         if not (folders := _skill_folders(leaving.readers, usable)):
             home = self._project.snapshot.real(leaving.scope / _DOCUMENT.format(name=name))

@@ -137,4 +137,4 @@ def _why_on(change: SettingsChange, board: Switchboard, switches: list[Switch]) 
 
 def _is_tracked(project: Project, path: Path) -> bool:
     has_index = project.snapshot.is_file(project.root / ".git") or project.snapshot.is_file(project.root / ".git/index")
-    return has_index and path.relative_to(project.root).as_posix() in Git(project.root).index()
+    return has_index and bool(Git(project.root).index(path.relative_to(project.root).as_posix()))

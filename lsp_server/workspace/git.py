@@ -111,9 +111,9 @@ class Git:
             files[path] = GitEntry(mode, object_id)
         return files
 
-    def index(self) -> dict[str, GitEntry]:
+    def index(self, *only: str) -> dict[str, GitEntry]:
         files = {}
-        for record in self._records(Query.INDEX):
+        for record in self._records(Query.INDEX, *(f":(literal){path}" for path in only)):
             details, _, path = record.partition("\t")
             mode, object_id, _ = details.split()
             files[path] = GitEntry(mode, object_id)
