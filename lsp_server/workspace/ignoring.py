@@ -24,18 +24,25 @@ class _Line:
     def __init__(self, number: int, text: str) -> None:
         self.number, self._text = number, text
         self._pattern = text.removeprefix("!").removesuffix("/")
-        self.last_part = self._pattern.rpartition("/")[2]
-        self.plain_parts = plain_parts(self._pattern)
+        self._folders, _, self.last_part = self._pattern.rpartition("/")
 
     def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
-        if not all(part in path for part in self.plain_parts):
-            return None
         if _SPECIAL.search(self._pattern):
+            if not self._may_match(path.removesuffix(name), name):
+                return None
             return self._spec.check_file(path + (_FOLDER if is_folder else _FILE)).include
         meant = path if "/" in self._pattern else name
         if meant == self._pattern.removeprefix("/") and (is_folder or not self._text.endswith("/")):
             return not self._text.startswith("!")
         return None
+
+    def _may_match(self, folder: str, name: str) -> bool:
+        in_folder, in_name = self._plain_parts
+        return all(part in folder for part in in_folder) and all(part in name for part in in_name)
+
+    @functools.cached_property
+    def _plain_parts(self) -> tuple[list[str], list[str]]:
+        return plain_parts(self._folders), plain_parts(self.last_part)
 
     @functools.cached_property
     def _spec(self) -> "GitIgnoreSpec":
@@ -60,7 +67,7 @@ class IgnoreFile:
                 continue
             line = _Line(number, trimmed[0])
             if _SPECIAL.search(line.last_part):
-                self._wild.append((max(line.plain_parts, key=len), line))
+                self._wild.append((max(plain_parts(trimmed[0].removeprefix("!")), key=len), line))
             else:
                 self._by_name.setdefault(line.last_part, []).append(line)
 
