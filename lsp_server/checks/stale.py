@@ -127,6 +127,8 @@ def _may_mean_something_else(history: History, file: str, text: str, span: Span,
     name = written.removeprefix("./").rstrip("/")
     if name.startswith(("/", "../")):
         return name.rfind("/") == 0  # a slash command, or the end of some path
+    if file.endswith("/SKILL.md") and not history.were_together(path, file):
+        return True  # skills are often copied in, and their paths are examples
     if "/" in name:  # perhaps inside a package that the text speaks of
         packages = (each.removesuffix(f"/{name}") for each in history.held_with_ending(f"/{name}"))
         return any(package.rpartition("/")[2] in text for package in packages)

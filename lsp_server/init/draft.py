@@ -107,9 +107,12 @@ def _parts(tree: ManifestFolder, covered: set[int]) -> list[str]:
         if len(parts) < _MOST_PARTS and folder.partition("/")[0] not in parts:
             below = tree.below(folder, held[folder])
             try:
-                own = [each for group, each in toolchains(below).items() if group not in covered]
+                found = toolchains(below)
             except TareError:  # a template, most likely
                 continue
+            own = [
+                each for group, each in found.items() if group not in covered or (each.is_locked and "/" not in folder)
+            ]
             if own and (lines := _lines(chosen_commands(below, own))):
                 parts[folder] = _section(f"In {_code(folder + '/')} ({_prose(own[0].about)})", lines)
     return list(parts.values())

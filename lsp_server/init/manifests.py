@@ -17,8 +17,8 @@ Purpose = Literal["install", "run", "build", "test", "lint", "check-types", "for
 PURPOSES: dict[Purpose, tuple[str, ...]] = {
     "install": ("setup", "bootstrap", "deps", "install_deps", "install-deps"),
     "run": ("dev", "start", "serve", "run"),
-    "build": ("build", "compile", "build:all"),
-    "test": ("test", "tests", "test:unit", "test:all"),
+    "build": ("build", "compile", "build:all", "assembleDebug"),
+    "test": ("test", "tests", "test:unit", "test:all", "testDebugUnitTest"),
     "lint": ("lint", "test:lint", "lint:all"),
     "check-types": ("typecheck", "type-check", "check-types", "check:types", "test:types", "types", "mypy"),
     "format": ("format", "fmt", "fix:format"),
@@ -33,6 +33,7 @@ class Toolchain:
     name: str = ""
     description: str = ""
     members: Sequence[str] = ()  # the packages of a workspace, as globs
+    is_locked: bool = False  # it has a lock file of its own, so no workspace above installs it
     is_aside: bool = False  # the manifest only pins tools, such as those that build the documentation
 
 
@@ -45,10 +46,10 @@ class ManifestFolder:
 
     @functools.cached_property
     def _top(self) -> list[str]:
-        return sorted(name for name in self.files if "/" not in name)
+        return sorted({"".join(name.partition("/")[:2]) for name in self.files})
 
     def find(self, *patterns: str) -> str | None:
-        """The first file at the top that matches."""
+        """The first name at the top that matches. A folder's ends in a slash."""
         return next((name for pattern in patterns for name in self._top if fnmatch.fnmatchcase(name, pattern)), None)
 
     def has_folder(self, name: str) -> bool:

@@ -49,6 +49,7 @@ def _node(tree: ManifestFolder) -> Toolchain:
         string(package, "name"),
         string(package, "description"),
         members or re.findall(r"""^[ \t]*-[ \t]*['"]?([^\s'"!]+)""", listed, re.MULTILINE),
+        is_locked=bool(tree.find(*_NODE_LOCKS, "package-lock.json")),
         is_aside=not scripts and not string(package, "name"),
     )
 
@@ -109,6 +110,7 @@ def _python(tree: ManifestFolder) -> Toolchain:
         string(project, "name"),
         string(project, "description"),
         strings(tools, "uv", "workspace", "members"),
+        is_locked=bool(tree.find(*_PYTHON_LOCKS)),
         is_aside=not project and not tree.has_ending(".py", ".ipynb"),
     )
 
@@ -156,6 +158,7 @@ def _gradle(tree: ManifestFolder) -> Toolchain:
     version = _first(r"(?:JavaLanguageVersion\.of|jvmToolchain)\(\s*(\d+)", text) or _first(
         r"(?:sourceCompatibility|options\.release)[ =.(set]*(?:JavaVersion\.VERSION_|['\"])?(\d[\d._]*)", text
     )
+    version = version or _first(r'^(?:java|jvm|jdk) *= *"(\d+)"', tree.text("gradle/libs.versions.toml"))
     about = f"{_jvm_language(tree, version.replace('_', '.'))}, built with Gradle"
     return Toolchain(about, {"build": f"{gradle} build", "test": f"{gradle} test"})
 
@@ -164,7 +167,9 @@ def _jvm_language(tree: ManifestFolder, version: str) -> str:
     number = _first(r"^(?:1\.)?(\d+)", version or tree.text(".java-version"))
     java = f"Java {number}".strip()
     kotlin_files, java_files = (sum(name.endswith(ending) for name in tree.files) for ending in (".kt", ".java"))
-    return f"Kotlin on {java}" if kotlin_files > java_files else java
+    if kotlin_files <= java_files:
+        return java
+    return f"Kotlin on {java}" if number else "Kotlin"
 
 
 def _dotnet(tree: ManifestFolder) -> Toolchain:
@@ -181,7 +186,7 @@ def _ruby(tree: ManifestFolder) -> Toolchain:
         ("test", "bundle exec rake test", re.search(r"TestTask|task :?test\b", tree.text("Rakefile"))),
         ("lint", "bundle exec rubocop", tree.find(".rubocop.yml") and "rubocop" in tree.text("Gemfile")),
     )
-    return Toolchain("Ruby, managed with Bundler", commands)
+    return Toolchain("Ruby, managed with Bundler", commands, is_aside=not tree.has_ending(".rb"))
 
 
 def _php(tree: ManifestFolder) -> Toolchain:
@@ -237,6 +242,12 @@ def _swift(tree: ManifestFolder) -> Toolchain:
     return Toolchain("Swift", _when(("build", "swift build", True), ("test", "swift test", tested)))
 
 
+def _xcode(tree: ManifestFolder) -> Toolchain:
+    """No command: a build needs a scheme and a destination, which depend on the machine."""
+    project = (tree.find("*.xcworkspace/", "*.xcodeproj/") or "").rstrip("/")
+    return Toolchain(f"Built with Xcode, from {project}", {})
+
+
 def _zig(tree: ManifestFolder) -> Toolchain:
     tested = '.step("test"' in tree.text("build.zig")
     return Toolchain("Zig", _when(("build", "zig build", True), ("test", "zig build test", tested)))
@@ -252,7 +263,7 @@ READERS: tuple[dict[str, Callable[[ManifestFolder], Toolchain]], ...] = (
     {"Gemfile": _ruby},
     {"composer.json": _php},
     {"mix.exs": _elixir},
-    {"Package.swift": _swift},
+    {"Package.swift": _swift, "*.xcodeproj/": _xcode},
     {"pubspec.yaml": _dart},
     {"build.zig": _zig},
     {"CMakeLists.txt": _cmake},

@@ -38,7 +38,7 @@ def sections(text: str) -> tuple[Section, ...]:
 
 def main_sections(text: str) -> list[Section]:
     """The sections that a reader would name: the outermost, looking inside a title that spans the document."""
-    found = list(sections(text))
+    found = [section for section in sections(text) if text[section.heading.end : section.end].strip()]
     while len(found) > 1 and found[0].end == len(text):
         del found[0]
     outermost: list[Section] = []

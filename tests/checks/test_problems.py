@@ -342,3 +342,15 @@ def test_a_size_just_over_the_limit_is_not_rounded_to_it(make_repo):
     repo = make_repo({"AGENTS.md": "word" + " word" * 5_009})
     (problem,) = find_problems(project_in(repo, "codex"))
     assert "5,010 tokens on every request, over the limit of 5,000" in problem.message
+
+
+@pytest.mark.parametrize(("line", "is_named"), [("See ./AGENTS.md.", True), ("From https://a.org/b/AGENTS.md", False)])
+def test_another_projects_file_is_not_taken_for_the_hidden_one(make_repo, line, is_named):
+    (problem,) = find_problems(project_in(make_repo({"CLAUDE.md": line, "AGENTS.md": "Be brief."}), "claude"))
+    assert ("naming it on line 1" in problem.message) == is_named
+
+
+def test_an_empty_title_does_not_hide_the_heaviest_sections(make_repo):
+    repo = make_repo({"CLAUDE.md": f"# null\n\n# Guide\n\n## Short\n\nHi.\n\n## Long\n\n{prose(600)}"})
+    (problem,) = find_problems(project_in(repo, "claude"))
+    assert "the heaviest sections are “Long”" in problem.message

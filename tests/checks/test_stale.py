@@ -88,6 +88,11 @@ def test_only_words_about_the_old_name_excuse_it(history, text, lines):
     assert places(project_in(repo)) == [f"CLAUDE.md:{line} stale-reference" for line in lines]
 
 
+def test_a_skill_that_came_after_the_deletion_means_another_file(history):
+    repo = history(SERVER, ("tools/serve.py", None), then={".claude/skills/a/SKILL.md": skill("a") + OLD})
+    assert places(project_in(repo)) == []
+
+
 def test_a_common_name_is_stale_only_if_the_text_is_older_than_the_deletion(history):
     files = {"main.ts": "a", "web/main.ts": "b", "CLAUDE.md": "Start at `main.ts`."}
     repo = history(files, ("main.ts", None), then={".claude/rules/web.md": "Each package has a `main.ts`."})

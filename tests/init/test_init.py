@@ -111,6 +111,15 @@ def package(**fields):
         ),
         ({"app/pubspec.yaml": "", "app/test/a_test.dart": ""}, ["dart pub get", "dart test", "dart analyze"]),
         ({"composer.json": "{}", "artisan": ""}, ["composer install", "php artisan serve", "php artisan test"]),
+        ({"Gemfile": 'gem "fastlane"', "Shop.xcodeproj/project.pbxproj": ""}, []),
+        (
+            {"build.gradle": "", "gradlew": "", **guide("./gradlew assembleDebug", "./gradlew testDebugUnitTest")},
+            ["./gradlew assembleDebug", "./gradlew testDebugUnitTest"],
+        ),
+        (
+            {"package.json": package(), "lib/package.json": package(), "web/package.json": "{}", "web/yarn.lock": ""},
+            ["npm install", "yarn install"],
+        ),
         ({"build.zig": 'b.step("test", "Run the tests");'}, ["zig build", "zig build test"]),
         (
             {

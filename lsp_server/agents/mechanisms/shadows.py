@@ -42,8 +42,8 @@ def shadowed(
         repairs.append(
             Repair(f"Import {path.name} in {where}", importer, (Edit(len(old), len(old), gap + line + newline),))
         )
-        if importer == by and (mention := other.find(path.name)) >= 0:
-            cause += f", and naming it on line {line_number(other, mention)} there does not import it"
+        if importer == by and (mention := re.search(rf"(?<![\w-])(?<!\w/){re.escape(path.name)}", other)):
+            cause += f", and naming it on line {line_number(other, mention.start())} there does not import it"
     finding = Finding(
         "shadowed", path, line_span(text, 0), "Not loaded by", cause, remedy, text, None, source.real, tuple(repairs)
     )
