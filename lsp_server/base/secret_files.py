@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lsp_server.base.secret_spreading import spread_spans
 from lsp_server.base.secret_values import is_generated
 
 _KEY_FILE = re.compile(
@@ -56,6 +57,7 @@ def assigned_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def printed_spans(text: str) -> Iterator[tuple[int, int]]:
     """The values in a tool's output that holds a file of keys or the environment, and perhaps more."""
+    yield from spread_spans(text, printed_spans)
     yield from assigned_spans(text)
     yield from (match.span(1) for match in _LONE.finditer(text))
     yield from (entry.span("value") for entry in _ENTRY.finditer(text) if entry["name"] and "\n" in entry["value"])

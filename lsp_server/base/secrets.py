@@ -14,15 +14,16 @@ from collections.abc import Callable, Iterable
 
 from lsp_server.base.cancelling import stop_if_abandoned
 from lsp_server.base.recent import RecentResults
+from lsp_server.base.secret_spreading import spread_spans
 
 MASK = "[secret]"
 Spans = list[tuple[int, int]]
 
 # What stands between the parts of a form: the end of a line that continues, the escapes of text that was quoted as JSON
-# once or more, and the numbers or marks that a tool puts before lines.
+# once or more, and the numbers or marks that a tool puts before lines. A lone CR ends a line.
 _ESCAPE = re.compile(
-    r"""\\(?<!\\\\)(?:\\?\r?\n(?: {0,9}\d{1,9}[\t→])?|(?:\\\\|\\{5})(?:r\\\\?)?n|\\{0,6}(["/nrt]))"""
-    r"|\n(?: {0,9}\d{1,9}[\t→]|> )()|&(quot);"
+    r"""\\(?<!\\\\)(?:\\?(?:\r\n?|\n)(?: {0,9}\d{1,9}[\t→])?|(?:\\\\|\\{5})(?:r\\\\?)?n|\\{0,6}(["/nrt]))"""
+    r"|\n(?: {0,9}\d{1,9}[\t→]|> )()|&(quot);|\r(?!\n)()"
 )
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "/": "/", "": "\n", "quot": '"'}
 _found = RecentResults[Spans](8_000)  # each step of a chat masks all of the instructions again
@@ -46,7 +47,7 @@ def _spans_in_any_form(text: str, any_value: bool) -> Spans:
         is_found = bisect.bisect_left(starts, start) < bisect.bisect_left(starts, end)
         if not is_found and _spans_as_written(plain, any_value=False):
             spans.append((start, end))
-    return merged(spans)
+    return merged([*spans, *spread_spans(text, lambda plain: _spans_as_written(plain, any_value=any_value))])
 
 
 def _spans_as_written(text: str, *, any_value: bool) -> Spans:
@@ -107,7 +108,8 @@ def finder(secrets: Iterable[str]) -> Callable[[str], Spans]:
     def find(text: str) -> Spans:
         encoded = encoded_words(text) if known else ()
         holding = (span for span, plain in encoded if plain in known or as_written(plain))
-        return merged([*as_written(text), *(span for span in holding if not as_written(text[slice(*span)]))])
+        encoded_only = (span for span in holding if not as_written(text[slice(*span)]))
+        return merged([*as_written(text), *encoded_only, *spread_spans(text, as_written)])
 
     def as_written(text: str) -> Spans:
         spans, position = [], 0

@@ -15,7 +15,7 @@ from lsp_server.fixes.departure import Departure, Move
 from lsp_server.fixes.pins import full_title
 from lsp_server.fixes.relinking import link_to
 from lsp_server.fixes.sharing import SHARED
-from lsp_server.markdown.front_matter import yaml_line
+from lsp_server.markdown.front_matter import header_line_ending, yaml_line
 from lsp_server.markdown.sections import document_title, sections
 from lsp_server.markdown.spans import Edit, apply_edits, line_ending
 from lsp_server.project.project import Project
@@ -54,7 +54,7 @@ class Placer:
             return self._claim(name, move) if self._can_hold(leaving, home) else None
         home, *others = dict.fromkeys(places[folder] for folder in folders)
         description = naming.description(_titles(leaving), _body(leaving), _folder(leaving))
-        header = _lines(leaving, "---", yaml_line("name", name), yaml_line("description", description), "---", "")
+        header = _header(leaving, yaml_line("name", name), yaml_line("description", description))
         more = {other: header + self._signpost(leaving, home, other) for other in others}
         pointer = _pointer(leaving, name, is_skill=True)
         return self._claim(name, Move(leaving, "a skill", home, header, pointer, more, "skill"))
@@ -105,7 +105,7 @@ class Placer:
     def _rule_file(self, leaving: Departure, agent: Agent, name: str, globs: list[str]) -> tuple[Path, str]:
         assert agent.layout.rule and agent.layout.rule_header
         path = self._project.snapshot.real(self._project.root / agent.layout.rule.format(name=name))
-        return path, _lines(leaving, "---", *agent.layout.rule_header(globs).split("\n"), "---", "")
+        return path, _header(leaving, *agent.layout.rule_header(globs).split("\n"))
 
     def _bridges_to(self, leaving: Departure, folder: Path, name: str) -> dict[Path, str]:
         """An import of the nested file, for each reader that looks for another name."""
@@ -172,6 +172,10 @@ def _body(leaving: Departure) -> str:
 
 def _folder(leaving: Departure) -> str:
     return "" if leaving.scope == leaving.project.root else leaving.project.name(leaving.scope)
+
+
+def _header(leaving: Departure, *lines: str) -> str:
+    return "".join(line + header_line_ending(leaving.text) for line in ("---", *lines, "---", ""))
 
 
 def _lines(leaving: Departure, *lines: str) -> str:

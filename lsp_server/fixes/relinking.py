@@ -13,7 +13,7 @@ from lsp_server.fixes.inbound import linked_anchors, linked_file
 from lsp_server.markdown.anchors import links_across, links_within
 from lsp_server.markdown.links import relative_links
 from lsp_server.markdown.outline import PARSER
-from lsp_server.markdown.spans import Edit, apply_edits, line_ending
+from lsp_server.markdown.spans import Edit, apply_edits, line_ending, with_line_feeds
 from lsp_server.project.project import Project
 from lsp_server.workspace.snapshot import Snapshot
 
@@ -90,6 +90,7 @@ def with_definitions(part: str, whole: str) -> str:
 
 @functools.lru_cache(maxsize=4)
 def _definitions(text: str) -> dict[str, str]:
+    text = with_line_feeds(text)
     data = text.encode()
     found = {
         label.casefold(): data[definition["span"]["start"] : definition["span"]["end"]].decode().strip()

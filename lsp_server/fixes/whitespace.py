@@ -5,7 +5,7 @@ import re
 
 from lsp_server.markdown.front_matter import body_start
 from lsp_server.markdown.outline import PARSER, blocks
-from lsp_server.markdown.spans import Edit, Span, apply_edits
+from lsp_server.markdown.spans import Edit, Span, apply_edits, with_line_feeds
 
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _LINE = re.compile(r"[^\r\n]+")
@@ -16,6 +16,8 @@ _BLANK_LINES = re.compile(r"(?<=\n)(\r?\n)(?:\r?\n)+")
 
 def without_spare_whitespace(text: str) -> str:
     """Each step is kept only if the text renders exactly as before."""
+    if "\r" in text and "\n" not in text:
+        return without_spare_whitespace(with_line_feeds(text)).replace("\n", "\r")
     for step in (_unpadded_tables, _trimmed_lines, _single_blank_lines):
         new = apply_edits(text, step(text))
         if new != text and _rendered(new) == _rendered(text):
@@ -24,6 +26,7 @@ def without_spare_whitespace(text: str) -> str:
 
 
 def _rendered(text: str) -> str:
+    text = with_line_feeds(text)
     return PARSER.html(text[body_start(text) :])
 
 

@@ -5,11 +5,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lsp_server.base import limits
-from lsp_server.markdown.spans import Edit, Span, line_ending
+from lsp_server.markdown.spans import Edit, Span, line_ending, with_line_feeds
 
 _OPEN = re.compile(r"(\s*?)^---[ \t]*\r?\n", re.MULTILINE)
 _CLOSE = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
@@ -59,7 +59,7 @@ class FrontMatter:
     yaml: str
     start: int  # of the YAML
     end: int  # of the closing line: the body starts here
-    displaced: bool  # blank lines stand before it, so that agents take it for text
+    displaced: str  # why agents take it for text, if they do
 
     def fields(self, dialect: Dialect) -> Mapping[str, Any] | None:
         """Scalars stay strings, as `off` and `no` do in YAML 1.2. None if it does not parse."""
@@ -78,7 +78,7 @@ class FrontMatter:
     def fault(self, dialect: Dialect) -> tuple[str, Span]:
         """Why an agent with this dialect does not see what a person does, and where."""
         if self.displaced:
-            return "a blank line before its front matter makes that plain text", self.opening
+            return self.displaced, self.opening
         if self.too_large:
             return f"its front matter is over Tare's limit of {limits.FRONT_MATTER_CHARS:,} characters", self.opening
         if dialect.closes_early and (at := self.yaml.find("---")) >= 0:
@@ -99,13 +99,16 @@ class FrontMatter:
 
 def front_matter(text: str) -> FrontMatter | None:
     opening = _OPEN.match(text, 0, 200)
+    if not opening and re.match(r"---[ \t]*\r(?!\n)", text) and (meant := front_matter(with_line_feeds(text))):
+        return replace(meant, displaced="its lines end in a lone CR, which makes its front matter plain text")
     closing = opening and _CLOSE.search(text, opening.end())
     if not (opening and closing):
         return None
     yaml = text[opening.end() : closing.start()]
     if opening[1] and not _KEY.match(yaml):  # two rules with prose between them
         return None
-    return FrontMatter(yaml, opening.end(), closing.end(), displaced=bool(opening[1]))
+    displaced = "a blank line before its front matter makes that plain text" if opening[1] else ""
+    return FrontMatter(yaml, opening.end(), closing.end(), displaced)
 
 
 def body_start(text: str, dialect: Dialect = STRICT) -> int:
@@ -128,10 +131,15 @@ def mended(text: str, header: FrontMatter, more: str = "") -> Edit:
     lines = [header.yaml[: min((start for start, _ in _keys(header.yaml).values()), default=None)].strip()]
     for key, span in header.keys.items():
         if key not in replaced:
-            entry = text[span.start : span.end]
+            entry = with_line_feeds(text[span.start : span.end])
             lines.append(yaml_line(key, _loose_value(key, entry)) if key in broken else entry)
     yaml = "\n".join(filter(None, ["---", *lines, more, "---\n"])).replace("\r\n", "\n")
-    return Edit(0, header.end, yaml.replace("\n", line_ending(text)))
+    return Edit(0, header.end, yaml.replace("\n", header_line_ending(text)))
+
+
+def header_line_ending(text: str) -> str:
+    """That of the text, unless it is a lone CR: no agent reads front matter with those."""
+    return "\r\n" if line_ending(text) == "\r\n" else "\n"
 
 
 def parse_yaml(text: str) -> Mapping[str, Any]:

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from lsp_server.markdown.outline import PARSER, blocks, char_offsets, event_name
-from lsp_server.markdown.spans import Span
+from lsp_server.markdown.spans import Span, with_line_feeds
 
 _HTML_ADDRESS = re.compile(r"""(?<!`)<(?:a|img|source)\b[^<>]{0,300}?\b(?:href|src)=["']([^"'#<>]*)""")
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/#?]|$")
@@ -17,6 +17,7 @@ def relative_links(text: str) -> list[tuple[Span, str]]:
 
 def destinations(text: str) -> list[tuple[Span, str]]:
     """Of links and images, in Markdown or HTML, and of reference definitions, up to any #fragment."""
+    text = with_line_feeds(text)
     data, found = text.encode(), []
     places = [
         (definition["dest"], definition["span"], b"]:") for definition in PARSER.reference_definitions(text).values()

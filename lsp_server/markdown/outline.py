@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import pyromark
 
 from lsp_server.markdown.front_matter import body_start
-from lsp_server.markdown.spans import Span
+from lsp_server.markdown.spans import Span, with_line_feeds
 
 Context = Literal[
     "text",
@@ -105,6 +105,7 @@ def _moved(block: Block, offset: int) -> Block:
 
 @functools.lru_cache(maxsize=8)
 def _parts(text: str) -> list[tuple[int, _Part]]:
+    text = with_line_feeds(text)
     start = body_start(text)
     ends = [*(match.end() for match in _BEFORE_HEADING.finditer(text, start)), len(text)]
     parts, index, reach = [], 0, 0

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _LINE_END = re.compile(r"\r\n?|\n")  # not str.splitlines, which also breaks at U+2028 and form feed
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 
 
 class Span(NamedTuple):
@@ -46,6 +47,11 @@ def line_number(text: str, offset: int) -> int:
 def line_ending(text: str) -> str:
     match = _LINE_END.search(text)
     return match[0] if match else "\n"
+
+
+def with_line_feeds(text: str) -> str:
+    """For parsers that take no lone CR for a line end, as Markdown and editors do. Offsets stay."""
+    return _LONE_RETURN.sub("\n", text) if "\r" in text else text
 
 
 class Lines:

@@ -185,10 +185,18 @@ def test_mcp_servers_start_only_with_approval_and_large_sets_are_deferred(make_r
     assert "mcp__echo__echo" in model.offered
 
 
-@given(st.lists(st.text("ab é", max_size=4), max_size=4), st.sampled_from(["\n", "\r\n"]))
+@given(st.lists(st.text("ab é", max_size=4), max_size=4), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_an_edit_keeps_the_files_line_endings(lines, ending):
     text = ending.join([*lines, "X", "Y", ""])
     assert replaced(text, FileEdit("", "X\nY", "1\n2\n3")) == ending.join([*lines, "1", "2", "3", ""])
+
+
+def test_a_command_that_prints_a_file_of_keys_in_utf_16_leaks_no_value(make_repo, start, model):
+    editor = start(make_repo({".env": "DB=correct-horse\n".encode("utf-16")}))
+    editor.agrees = True
+    model.will_call(("run", {"command": f"{'type' if os.name == 'nt' else 'cat'} .env"}))
+    editor.say("Go")
+    assert "DB=[secret]" in model.results[0].replace("\0", "")
 
 
 def test_no_secret_is_stored_by_a_command_a_note_or_a_file_of_keys(make_repo, home, start, model):

@@ -27,11 +27,12 @@ def leaked(output):
         str,
         lambda text: f"Do this:\n{text}\nThen go on.",
         lambda text: f"\ufeff{text}\n".replace("\n", "\r\n"),
+        lambda text: f"Do this:\n{text}\nThen go on.".replace("\n", "\r"),
         lambda text: "".join(f"{number:6}\t{line}\n" for number, line in enumerate(text.split("\n"), 1)),
         lambda text: json.dumps(text, ensure_ascii=False),
         lambda text: json.dumps(json.dumps(text, ensure_ascii=False), ensure_ascii=False),
     ],
-    ids=["alone", "in prose", "BOM and CRLF", "with line numbers", "as JSON", "as JSON in JSON"],
+    ids=["alone", "in prose", "BOM and CRLF", "lone CR", "with line numbers", "as JSON", "as JSON in JSON"],
 )
 def test_every_form_loses_its_secret_and_nothing_else(written):
     forms = [(form.replace("\r", ""), secret) for form, secret in FORMS]
@@ -81,6 +82,16 @@ def test_a_remark_on_a_password_stays():
         *("The password is case-sensitive.", "If the password is stale, ask.", 'raise Error("Password is junk")'),
     ]
     assert list(map(masked_text, texts)) == texts
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_utf_16_that_is_passed_on_as_utf_8_hides_no_secret(encoding):
+    def readable(masked):
+        return masked.replace("\0", "").lstrip("\ufffd")
+
+    text = f"API_KEY={KEY}\r\nDB=correct-horse\r\n".encode(encoding).decode(errors="replace")
+    assert readable(masked_text(text)) == f"API_KEY={MASK}\r\nDB=correct-horse\r\n"
+    assert "horse" not in readable(masked_file(".env", text))
 
 
 def test_a_short_word_after_password_stays_in_prose_and_code():

@@ -11,7 +11,7 @@ from lsp_server.file_costs.status import file_statuses
 from lsp_server.lsp.positions import Positions
 from lsp_server.markdown import outline
 from lsp_server.markdown.front_matter import LOOSE, STRICT, body_start, front_matter, mended
-from lsp_server.markdown.spans import Lines, apply_edits, line_number, line_span
+from lsp_server.markdown.spans import Lines, apply_edits, line_number, line_span, with_line_feeds
 from lsp_server.project.project import open_project
 from lsp_server.workspace import globs
 from lsp_server.workspace.disk import Disk
@@ -62,8 +62,8 @@ texts = st.lists(st.sampled_from(BITS), max_size=30).map("".join)
 @settings(max_examples=500)
 @given(texts)
 def test_parsing_by_section_finds_what_parsing_the_whole_does(text):
-    start = body_start(text)
-    whole = outline._parse(text[start:], True)
+    start = body_start(with_line_feeds(text))
+    whole = outline._parse(with_line_feeds(text)[start:], True)
     signs = list(outline._mentions(whole.text, whole.runs))
     assert [(b.kind, b.start - start) for b in outline.blocks(text)] == [(b.kind, b.start) for b in whole.blocks]
     assert [(m.at - start, m.context) for m in outline.mentions(text)] == [(m.at, m.context) for m in signs]

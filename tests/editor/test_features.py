@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.core import prose, rule, skill
+from tests.support.core import places, project_in, prose, rule, skill
 from tests.support.driver import Editor, tare_json
 from tests.support.editing import await_analysis, document, shown
 
@@ -19,6 +19,14 @@ def hints(editor, path):
 
 def tokens(words):
     return int(re.search(r"(\d+) tokens", words)[1])
+
+
+def test_a_lone_cr_ends_a_line_as_in_the_editor(make_repo, home):
+    text = "# Shop\n\n```sh\n# No heading\n@gone.md\n```\n\n## Docs\nSee @a.md\nand @lost.md\n"
+    repo = make_repo({"CLAUDE.md": text.replace("\n", "\r").encode(), "a.md": "Alpha.\n"})
+    with Editor(repo, home, {"agents": ["claude"]}) as editor:
+        assert [hint[:2] for hint in hints(editor, repo / "CLAUDE.md")] == [(0, 6), (7, 7), (8, 9)]
+    assert places(project_in(repo, "claude")) == ["CLAUDE.md:10 import-not-loaded"]
 
 
 def test_lenses_say_cost_share_and_when_for_each_agent(make_repo, home):

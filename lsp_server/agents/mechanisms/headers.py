@@ -21,16 +21,17 @@ from lsp_server.markdown.front_matter import (
     FrontMatter,
     body_start,
     front_matter,
+    header_line_ending,
     meaning,
     mended,
     yaml_line,
 )
-from lsp_server.markdown.spans import Edit, Span, line_ending, line_span
+from lsp_server.markdown.spans import Edit, Span, line_span, with_line_feeds
 from lsp_server.workspace.config import dig, string, strings
 from lsp_server.workspace.globs import Globs
 from lsp_server.workspace.snapshot import File
 
-_LINE = re.compile(r"[^\s#][^\r\n]*")
+_LINE = re.compile(r"[^\s#][^\n]*")
 _CARD_KEYS = {"name", "description", "tools", "model", "mode", "color", "argument-hint", "allowed-tools"}
 _REPAIR = "Repair the front matter"
 _QUOTE = "Put the value in quotes"
@@ -234,14 +235,19 @@ def _text(fields: Mapping[str, Any] | None, key: str, form: HeaderFormat) -> str
 
 def _repair(text: str, header: FrontMatter | None, name: str) -> Edit:
     meant = (header and header.fields(LOOSE)) or {}
-    defaults = {"name": name.rpartition(":")[2], "description": _first_lines(text[header.end :] if header else text, 1)}
+    body = with_line_feeds(text[header.end :] if header else text)
+    defaults = {"name": name.rpartition(":")[2], "description": _first_lines(body, 1)}
     more = "\n".join(
         yaml_line(key, ", ".join(filter(meaning, strings(meant, key))) or default)
         for key, default in defaults.items()
         if not _scalar(meant, key).strip()
     )
-    return mended(text, header, more) if header else Edit(0, 0, f"---\n{more}\n---\n".replace("\n", line_ending(text)))
+    if header:
+        return mended(text, header, more)
+    return Edit(0, 0, f"---\n{more}\n---\n".replace("\n", header_line_ending(text)))
 
 
 def _first_lines(text: str, count: int) -> str:
-    return " ".join(line[0][:100] for line in itertools.islice(_LINE.finditer(text, body_start(text)), count))
+    """To an agent, a lone CR is white space within a line."""
+    lines = itertools.islice(_LINE.finditer(text, body_start(text)), count)
+    return " ".join(line[0][:100].rstrip("\r").replace("\r", " ") for line in lines)

@@ -13,7 +13,7 @@ from lsp_server.chat.tools.reading import text_file, why_guarded
 from lsp_server.chat.tools.tool import PreparedCall, ToolContext, ToolOutcome, tool
 from lsp_server.chat.transcript import FileChange
 from lsp_server.chat.unsaved import refuse_unsaved
-from lsp_server.markdown.spans import line_ending
+from lsp_server.markdown.spans import line_ending, with_line_feeds
 from lsp_server.workspace.snapshot import File, Snapshot
 from lsp_server.workspace.writing import save
 
@@ -63,7 +63,7 @@ def replaced(text: str, call: FileEdit) -> str:
     old, new = (each.replace("\r\n", "\n") for each in (call.old_text, call.new_text))
     if not old and text:
         raise TareError("The file exists. Give the old_text to replace.")
-    found = list(re.finditer(r"\r?\n".join(map(re.escape, old.split("\n"))), text))
+    found = list(re.finditer(r"(?:\r\n|\r(?!\n)|\n)".join(map(re.escape, old.split("\n"))), text))
     if len(found) != 1:
         cause = f"old_text occurs {len(found)} times, and must occur once."
         if MASK in old:
@@ -73,6 +73,7 @@ def replaced(text: str, call: FileEdit) -> str:
 
 
 def _diff(old: str, new: str, path: Path) -> str:
+    old, new = with_line_feeds(old), with_line_feeds(new)
     before, after = (text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else [] for text in (old, new))
     return "\n".join([*difflib.unified_diff(before, after, path.as_posix(), path.as_posix(), lineterm=""), ""])
 

@@ -16,6 +16,7 @@ from lsp_server.chat.instructions import listed_sources
 from lsp_server.chat.memory import memory_folder
 from lsp_server.chat.tools.tool import PreparedCall, ToolContext, ToolOutcome, clipped, ready, tool
 from lsp_server.markdown.front_matter import body_start
+from lsp_server.markdown.spans import with_line_feeds
 from lsp_server.workspace.globs import Globs
 from lsp_server.workspace.snapshot import File, Snapshot
 
@@ -59,7 +60,7 @@ def _read(context: ToolContext, call: Read) -> PreparedCall:
     def read() -> ToolOutcome:
         # Masked whole, since a few lines of a key do not look like one.
         whole = masked_file(context.key_file_name(call.path), text_file(project.snapshot, path).text)
-        lines = whole.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        lines = with_line_feeds(whole).replace("\r\n", "\n").removesuffix("\n").split("\n")
         first = max(1, call.offset)
         if first > len(lines):
             raise TareError(f"The file has {len(lines)} lines.")
@@ -135,7 +136,7 @@ def _matches(
             continue
         if len(content) > _MOST_SEARCHED_BYTES:
             yield f"[Only the first {_MOST_SEARCHED_BYTES // 10**6} MB of {name} is searched]"
-        text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        text = with_line_feeds(content.decode("utf-8-sig", "replace")).replace("\r\n", "\n")
         if not pattern.search(text, concurrent=True, timeout=seconds):
             continue
         text = masked_text(text)  # whole, since one line of a key does not look like one

@@ -11,6 +11,7 @@ from lsp_server.base.secrets import hider, holds_keys, masked_text, title_of
 from lsp_server.base.wording import plural
 from lsp_server.chat.tools.shell_process import started
 from lsp_server.chat.tools.tool import PreparedCall, ToolContext, ToolOutcome, clipped, tool
+from lsp_server.markdown.spans import with_line_feeds
 from lsp_server.project.project import Project
 
 MOST_SECONDS = 600
@@ -58,7 +59,8 @@ def _masked_output(project: Project, output: str) -> str:
     values = set()
     for folder in {project.root, project.folder}:
         for name in filter(holds_keys, project.snapshot.names(folder)):
-            text = project.snapshot.text(folder / name)
+            text = with_line_feeds(project.snapshot.text(folder / name))
+            text = text.replace("\0", "").lstrip("\ufffd")  # a program may read it as UTF-16
             values |= {text[start:end].strip("\"' ") for start, end in value_spans(text)}
     return masked_text(hider({value for value in values if _TELLING_VALUE.match(value)})(output))
 
