@@ -109,7 +109,7 @@ class _Planner:
             fresh = set(list(self._taken)[before:])
             amount -= sum(self._gain(each, excess) for each in own if each in fresh)
             gains = {each: self._gain(each, excess) for each in own if amount > 0 and self._is_open(each)}
-            while chosen := _chosen(gains, amount, is_cut=excess.is_cut):
+            while chosen := _chosen(gains, amount):
                 for each in chosen:
                     gain = gains.pop(each)
                     if len(self._taken) < limits.PLAN_STEPS and self._take(each):
@@ -215,10 +215,10 @@ class _Planner:
         return move if move or candidate.verdict.rank is Rank.SCOPED else self._placer.skill(leaving)
 
 
-def _chosen(gains: dict[Candidate, int], amount: int, *, is_cut: bool) -> list[Candidate]:
+def _chosen(gains: dict[Candidate, int], amount: int) -> list[Candidate]:
     """Reference material goes first, and of that the largest, or the smallest that is enough. None goes needlessly."""
     ranks = {each: _rank(each) for each, gain in gains.items() if gain > 0}
-    if not is_cut and sum(map(gains.__getitem__, ranks)) < amount:
+    if sum(map(gains.__getitem__, ranks)) < amount:
         ranks = {each: rank for each, rank in ranks.items() if rank is not Rank.DOUBTFUL}
     waiting, chosen = sorted(ranks, key=lambda each: (-ranks[each], gains[each])), []  # the best is last
     while waiting and amount > 0:

@@ -60,7 +60,7 @@ BANNING_TITLE = _any_of(
     "禁止|严禁|禁忌|금지",
 )
 BINDING_TITLE = _any_of(
-    "rules?|must|always|mandatory|critical|non-negotiables?|invariants|guardrails|boundar(?:y|ies)"
+    "rules?|must|always|mandatory|critical|non-negotiables?|invariants?|guardrails|boundar(?:y|ies)"
     "|important(?! (?:files|directories|folders|paths|modules|classes))"
     "|before (?:you|\\w+ing|an?|every|each)"
     "|regras|reglas|règles|regeln|regole|kurallar\\w*|правила|zasady|aturan|quy tắc",
@@ -86,7 +86,7 @@ OCCASIONAL_TITLE = _any_of(
     "|(?:adding|updating) dependencies|common (?:issues|problems|errors)",
     "发布|部署|故障|排查|リリース|デプロイ|トラブル|배포",
 )
-OPENING_TITLE = _any_of("overview|about|purpose|introduction|visão geral|überblick|обзор", "概述|简介|概要|개요")
+OPENING_TITLE = _any_of("overview|about|purpose|scope|introduction|visão geral|überblick|обзор", "概述|简介|概要|개요")
 
 _PROGRAMS = (
     r"(?:[A-Z_]+=\S+ |cd \S+ && ){0,4}"

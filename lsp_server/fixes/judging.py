@@ -95,7 +95,10 @@ def judge(text: str, found: Sequence[Piece], titles: Sequence[str]) -> Verdict:
         if telling >= 0.15 or share("Item", "List") >= 0.4:
             return Verdict(Rank.STAYS, "rules")
         return Verdict(Rank.DOUBTFUL, reason)
-    if cues.OPENING_TITLE.fullmatch(re.sub(r"^\W+|project ", "", title.lower())) and len(titles) == 1:
+    if (
+        cues.OPENING_TITLE.fullmatch(re.sub(r"^\W+|(?:project|repo|repository|codebase) ", "", title.lower()))
+        and len(titles) == 1
+    ):
         return INTRODUCTION if sizes["all"] <= _INTRODUCTION_CHARS else Verdict(Rank.DOUBTFUL, reason)
     if is_small and sum(len(piece.orders) or piece.force >= Force.BINDS for piece in found) >= 2:
         return Verdict(Rank.DOUBTFUL, reason)  # the rest is likely to be the same policy in milder words

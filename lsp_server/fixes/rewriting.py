@@ -8,13 +8,15 @@ from pathlib import Path
 from lsp_server.fixes.departure import Departure, Move
 from lsp_server.fixes.relinking import Place, following, import_edits, link_to, relinked, with_definitions
 from lsp_server.markdown.anchors import anchors
+from lsp_server.markdown.sections import sections
 from lsp_server.markdown.spans import Edit, Span, apply_edits, line_ending
 from lsp_server.project.project import Project
 
 _BULLET = re.compile(r"[ \t]*[-*+] ")
 _ENDS_IN_BLANK_LINE = re.compile(r"\n[ \t]*\r?\n\Z")
 # Such lines at a section's end stay: they close a marked region, or belong to the next heading.
-_BETWEEN_SECTIONS = re.compile(r"""<!--(?:(?!-->).)*-->|<a (?:id|name)=[^<>]*>(?:</a>)?|-{3,}|\*{3,}""")
+_BETWEEN_SECTIONS = re.compile(r"""<!--(?:(?!-->).)*-->|<a (?:id|name)=[^<>]*>(?:</a>)?|-{3,}|\*{3,}|<[\w-]+>""")
+_CLOSING_TAG = re.compile(r"</([\w-]+)>")
 
 
 def texts_after(project: Project, moves: Sequence[Move], more_edits: Mapping[Path, list[Edit]]) -> dict[Path, str]:
@@ -27,7 +29,8 @@ def texts_after(project: Project, moves: Sequence[Move], more_edits: Mapping[Pat
         before = texts.get(move.home, snapshot.text(move.home))
         newline = line_ending(before or move.departure.text)
         start = before.rstrip("\r\n") + 2 * newline if before.strip() else move.header
-        texts[move.home] = start + _arriving(move.departure, move.home).rstrip("\r\n") + newline
+        arriving = _arriving(move.departure, move.home)
+        texts[move.home] = start + (_promoted(arriving) if before.strip() else arriving).rstrip("\r\n") + newline
         texts.update(move.more)
         for leaving in (move.departure, *move.twins):
             edits.setdefault(leaving.origin, []).extend(_left_behind(leaving, move))
@@ -52,6 +55,13 @@ def _arriving(leaving: Departure, home: Path) -> str:
         edits += import_edits(text, (link for link in inside if not _is_in(held, link.span.start)), home)
     shifted = (Edit(start - span.start, end - span.start, new) for start, end, new in edits)
     return relinked(leaving.project.snapshot, apply_edits(text[slice(*span)], shifted), leaving.origin, home)
+
+
+def _promoted(section: str) -> str:
+    """To the second level, or it would become a part of whatever comes last in its new file."""
+    spare = max(len(section) - len(section.lstrip("#")) - 2, 0)
+    starts = (each.heading.start for each in sections(section))
+    return apply_edits(section, [Edit(at, at + spare, "") for at in starts if section.startswith("###", at)])
 
 
 def _left_behind(leaving: Departure, move: Move) -> list[Edit]:
@@ -104,7 +114,8 @@ def _end(leaving: Departure) -> int:
         at -= len(lines[number]) + 1
         line = lines[number].strip()
         is_underline = line.startswith("-") and lines[number - 1].strip()
-        if line and (is_underline or not _BETWEEN_SECTIONS.fullmatch(line)):
+        closes_outer = (tag := _CLOSING_TAG.fullmatch(line)) and leaving.text.find(f"<{tag[1]}", body, end) < 0
+        if line and (is_underline or not (closes_outer or _BETWEEN_SECTIONS.fullmatch(line))):
             break
         if line:
             end = at

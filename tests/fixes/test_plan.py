@@ -102,6 +102,7 @@ def lines(line):
         ("Reading", lines("- [Part {0}](docs/part{0}.md) - How that part works\n"), False),
         ("Views", "**Use a component when:**\n" + lines("- The element has variant number {} or slots\n"), False),
         ("Timing", lines("When feature {} is unreleased, do not describe it in the manual.\n"), False),
+        ("Repository overview", facts(20, "shop"), False),
         ("Collections", "```sh\n" + lines("shop collection add {} --format json # check it\n") + "```\n", True),
         ("Adding a new provider", lines("1. Add the entry for step {} to the registry.\n"), True),
         ("Releasing", lines("- Run `make release-{}` from a clean checkout.\n"), True),
@@ -124,6 +125,21 @@ def test_what_a_subsection_leaves_behind_stands_under_its_own_pointer(make_repo)
         "Read the [ledger skill](.claude/skills/ledger/SKILL.md) when a task involves this.",
         "Never edit the ledger.",
     ]
+
+
+def test_tags_around_a_section_stay_and_tags_within_it_move(make_repo):
+    inner = f"<details>\n{STORAGE}</details>\n"
+    text = f"<DATA>\n\n## Storage\n\n{inner}</DATA>\n\n<TEAM>\n\n## Team\n\nNever rush.\n</TEAM>\n"
+    assert fit(repo := make_repo({"CLAUDE.md": text}), 300).fits
+    assert holders(repo, "</DATA>\n\n<TEAM>") == ["CLAUDE.md"]
+    assert holders(repo, inner) == [".claude/skills/storage/SKILL.md"]
+
+
+def test_a_subsection_that_joins_a_nested_file_does_not_fall_under_its_last_heading(make_repo):
+    design = f"### Handlers\n\nThese live in `api/`.\n\n{STORAGE}\n#### More\n\nMore in `api/`.\n"
+    files = {"AGENTS.md": guide(Design=f"Never rush.\n\n{design}"), "api/AGENTS.md": "## Tests\n\nFew.\n"}
+    fit(repo := make_repo(files), 200, "codex")
+    assert re.findall("(?m)^#.*", tree(repo)["api/AGENTS.md"]) == ["## Tests", "## Handlers", "### More"]
 
 
 def test_a_lone_subsection_moves_under_its_own_name(make_repo):
