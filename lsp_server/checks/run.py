@@ -17,6 +17,7 @@ from lsp_server.checks.sizes import over_budget, too_large
 from lsp_server.checks.stale import stale_references
 from lsp_server.markdown.spans import Span
 from lsp_server.project.project import Project
+from lsp_server.workspace.config import read_config
 
 # Warnings that an agent's settings can end. Errors stand, so that a file which Tare cannot read opens no gate.
 _UP_TO_SETTINGS = (
@@ -68,7 +69,10 @@ def _for_agent(project: Project, agent: Agent) -> Iterator[AgentFinding]:
 def _own_problems(project: Project) -> Iterator[Problem]:
     for path, span, cause in project.faults:
         if path:
-            yield Problem("unreadable", path, span, (), f"A setting of Tare's is left at its default: {cause}.")
+            effect = "A setting of Tare's is left at its default"
+            if read_config(project.snapshot, path).fault:
+                effect = "Tare takes no setting from this file, so no budget holds"
+            yield Problem("unreadable", path, span, (), f"{effect}: {cause}.")
     if not project.instruction_tree().complete:
         message = f"The project has over {limits.TREE_ENTRIES:,} folders and files; Tare did not look at the rest."
         yield Problem("unreadable", project.folder, Span(0, 0), (), message)

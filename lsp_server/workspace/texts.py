@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lsp_server.base import limits
 from lsp_server.workspace.disk import FileKind, FileSystem
 
-_GARBLED = "it is not UTF-8, so its text arrives garbled"
+_NOT_UTF_8 = "it is not UTF-8"
 _FAULTS = {
     "special": "it is a pipe, socket or device, not a file",
     "loop": "it is a link that leads back to itself",
@@ -26,7 +26,7 @@ class File(NamedTuple):
     @property
     def is_unknown(self) -> bool:
         """Tare cannot read it whole, though an agent may: Claude Code takes settings in UTF-16."""
-        return self.is_too_large or self.fault == _GARBLED
+        return self.is_too_large or self.fault == _NOT_UTF_8
 
 
 def read_file(system: FileSystem, path: Path, kind: FileKind, most_bytes: int) -> File:
@@ -44,7 +44,7 @@ def read_file(system: FileSystem, path: Path, kind: FileKind, most_bytes: int) -
         return _decoded(data.decode("utf-8-sig"), data.startswith(codecs.BOM_UTF8))
     except UnicodeDecodeError:  # agents send such a file with replacement characters, so it still has a cost
         text = data.decode("utf-8-sig", "replace")
-        return File(text, fault=_GARBLED, fault_at=text.index("\ufffd"))
+        return File(text, fault=_NOT_UTF_8, fault_at=text.index("\ufffd"))
 
 
 def unreadable(kind: FileKind) -> File:
@@ -65,7 +65,7 @@ def with_text(file: File, text: str, most_bytes: int) -> File:
 
 def _decoded(text: str, bom: bool) -> File:
     if "\0" in text:  # as in UTF-16
-        return File(text, bom, _GARBLED, text.index("\0"))
+        return File(text, bom, _NOT_UTF_8, text.index("\0"))
     return File(text, bom)
 
 

@@ -52,7 +52,7 @@ def test_approved_calls_run_and_bad_ones_are_explained(make_repo, home, start, m
         (("run", {"command": "cat keys.txt"}), "[secret] [API key]"),
         (edit("long.txt", "line 1", "x"), "must occur once."),
         (edit("win.txt", "", "x"), "Give the old_text to replace."),
-        (("read", {"path": "image.png"}), "garbled."),
+        (("read", {"path": "image.png"}), "not UTF-8."),
         (("read", {"path": "pipe"}), "not a file."),
         (("read", {"path": "gone"}), "does not exist."),
         (("read", '{"path": '), "path: Field required"),

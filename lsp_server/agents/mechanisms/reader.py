@@ -214,10 +214,11 @@ class InstructionReader:
 def unreadable(path: Path, file: File) -> tuple[Finding, ...]:
     if not file.fault:
         return ()
-    remedy = "Save it as UTF-8" if file.text else "Replace it with a readable text file within the limits"
+    cause, remedy = file.fault, "Replace it with a readable text file within the limits"
+    if file.text:  # which is counted as it arrives
+        cause, remedy = f"{file.fault}, so its text arrives garbled", "Save it as UTF-8"
     span = line_span(file.text, file.fault_at)
-    # A garbled text is counted as it arrives.
-    return (Finding("unreadable", path, span, "Unreadable for", file.fault, remedy, is_unknown=file.is_too_large),)
+    return (Finding("unreadable", path, span, "Unreadable for", cause, remedy, is_unknown=file.is_too_large),)
 
 
 def _too_many_imports(path: Path, span: Span) -> Finding:
