@@ -119,6 +119,7 @@ class Source:
     size_unknown: bool = False  # it is sent, but only running something shows its text: its size is a floor
     seen_on: str = ""  # the ISO date of the request that its text was taken from
     uncertain: bool = False  # rests on an unverified fact, so it raises no problem
+    is_manual: bool = False  # valid, but only the user can invoke it
     findings: tuple[Finding, ...] = ()
 
     @classmethod

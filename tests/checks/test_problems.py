@@ -354,3 +354,12 @@ def test_an_empty_title_does_not_hide_the_heaviest_sections(make_repo):
     repo = make_repo({"CLAUDE.md": f"# null\n\n# Guide\n\n## Short\n\nHi.\n\n## Long\n\n{prose(600)}"})
     (problem,) = find_problems(project_in(repo, "claude"))
     assert "the heaviest sections are “Long”" in problem.message
+
+
+@pytest.mark.parametrize(("other", "lost"), [("a", []), ("b", [".claude/agents/a.md:3 skill-not-listed"])])
+def test_a_broken_agent_is_no_problem_where_another_has_its_name(make_repo, other, lost):
+    files = {
+        f".github/agents/{other}.agent.md": skill(other),
+        ".claude/agents/a.md": "---\nname: a\ndescription: Use when: tests fail\n---\n",
+    }
+    assert places(project_in(make_repo(files), "copilot")) == lost

@@ -65,7 +65,7 @@ def listings(start: AgentContext) -> Iterator[Source]:
     chosen = user_settings(start)
     groups = [list(group) for group in _skill_groups(start)]
     ranks = {skill.path: rank for rank, group in enumerate(groups) for skill in group}
-    found = Listing.of(start, itertools.chain(*groups)).first_wins().sources
+    found = Listing.of(start, itertools.chain(*groups)).first_wins(manual_too=True).sources
     ordered = sorted(found, key=lambda skill: (ranks[skill.path], skill.name))
     skills, commands = ([each for each in ordered if each.kind == kind] for kind in ("skill", "command"))
     yield from (
@@ -78,7 +78,7 @@ def listings(start: AgentContext) -> Iterator[Source]:
     identities = {agent.path: identity for identity, agent in agents}
     yield from (
         Listing.of(start, (agent for _, agent in agents))
-        .first_wins(lambda agent: identities[agent.path])
+        .first_wins(lambda agent: identities[agent.path], manual_too=True)
         .without(strings(chosen, "subagents", "disabledSubagents"), "subagents.disabledSubagents names it")
         .entries(wrapper_tokens=5, heading_tokens=8)
     )

@@ -161,9 +161,9 @@ def read_header(
     source = replace(source, name=path_name if form.named_by_path else name, description=description)
     source = replace(source, title=name, tools=", ".join(strings(fields, "tools")))
     if form.honours_disable and string(fields, "disable-model-invocation").lower() in ("true", "yes"):
-        return source.withheld("ignored", "it sets disable-model-invocation")
+        return replace(source, is_manual=True).withheld("ignored", "it sets disable-model-invocation")
     if reason := form.hidden(fields):
-        return source.withheld("ignored", reason)
+        return replace(source, is_manual=True).withheld("ignored", reason)
     if form.honours_paths and set(scoped := patterns(fields, "paths")) - {"**"}:
         source = replace(source, globs=(globs := Globs(scoped, start.folder, "gitignore")))
         if not any(map(globs.matches, start.read)):

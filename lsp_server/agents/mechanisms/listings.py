@@ -62,10 +62,18 @@ class Listing:
                 unique[key] = source
         return cls(start, tuple(unique.values()), entry, measure)
 
-    def first_wins(self, name: Callable[[Source], str] = lambda source: source.name) -> "Listing":
+    def first_wins(
+        self, name: Callable[[Source], str] = lambda source: source.name, *, manual_too: bool = False
+    ) -> "Listing":
+        """With `manual_too`, one that only the user can invoke also keeps its name from those after it."""
         winners: dict[str, Source] = {}
 
         def settle(source: Source) -> Source:
+            if source.state != "listed" and not (manual_too and source.is_manual):
+                is_beaten = (winner := winners.get(name(source))) and winner.path and winner.scope == source.scope
+                # A repair would not get it listed.
+                kept = (each for each in source.findings if not (is_beaten and each.code == "skill-not-listed"))
+                return replace(source, findings=tuple(kept)) if source.findings else source
             winner = winners.setdefault(name(source), source)
             if winner is source or not winner.path:
                 return source
@@ -73,7 +81,7 @@ class Listing:
                 "ignored", f"{short_path(winner.path, self.start.root, self.start.home)} has the same name"
             )
 
-        return self.each(settle)
+        return replace(self, sources=tuple(map(settle, self.sources)))
 
     def hiding(self, reason: Callable[[Source], str]) -> "Listing":
         return self.each(lambda source: source.withheld("ignored", why) if (why := reason(source)) else source)
