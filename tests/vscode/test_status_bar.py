@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.core import prose
 from tests.support.driver import lay_out
-from tests.support.vscode import write_json
+from tests.support.vscode import until, write_json
 from tests.usage.records import claude_file, reply, user, write
 
 pytestmark = pytest.mark.real
@@ -20,8 +20,14 @@ def open_workspace(page, file, folders):
     write_json(file, {"folders": []})
     page.goto(f"http://{urlsplit(page.url).netloc}/?{urlencode({'workspace': file})}")
     page.get_by_text("You have not yet added a folder to the workspace").wait_for()
-    write_json(file, {"folders": [{"path": folder} for folder in folders]})
-    page.locator(".explorer-folders-view").get_by_role("treeitem", name=folders[-1]).first.wait_for()
+
+    def is_followed():
+        """Its watcher may start after the window is drawn, and nothing shows when, so the file is saved until then."""
+        write_json(file, {"folders": [{"path": folder} for folder in folders]})
+        page.wait_for_timeout(1000)
+        return page.locator(".explorer-folders-view").get_by_role("treeitem", name=folders[-1]).count()
+
+    until(is_followed)
 
 
 @pytest.fixture(scope="module")
