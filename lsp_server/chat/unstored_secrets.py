@@ -1,6 +1,5 @@
 """The secrets that a running chat has met. The model gets them as typed, and the chat's file never does."""
 
-import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -100,9 +99,14 @@ class StreamMask:
         with_context, self._held = self._before + text[:cut], text[cut:]
         self._secrets.learn(with_context)
         masked = self._secrets.hide(with_context)
-        stored_already = os.path.commonprefix([masked, self._secrets.hide(self._before)])  # noqa: RUF071, text
+        stored_already = _common_length(masked, self._secrets.hide(self._before))
         self._before = with_context[-_CONTEXT_CHARS:]
-        return masked[len(stored_already) :]
+        return masked[stored_already:]
+
+
+def _common_length(one: str, other: str) -> int:
+    differences = (place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 def _fragments(word: str) -> list[tuple[int, str]]:
