@@ -282,6 +282,22 @@ def test_a_link_to_skills_that_are_gone_loses_nothing(make_repo):
     assert places(project_in(make_repo({"CLAUDE.md": PARAGRAPH}, links), "claude")) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "is_meant"),
+    [
+        ("tester", "# Tester\n\n## Role\nYou are a **senior tester**.\n", True),
+        ("tester", "\ufeffYou are the tester.\r\n", True),
+        ("_base", "You are a member of the team.\n", False),
+        ("agent-template", "You are a [role].\n", False),
+        ("handoffs", "# Hand-offs\n\nYou are expected to name the next agent.\n", False),
+    ],
+)
+def test_an_agent_with_no_front_matter_is_told_from_a_note(make_repo, name, text, is_meant):
+    path = f".claude/agents/{name}.md"
+    expected = [f"{path}:1 skill-not-listed"] if is_meant else []
+    assert places(project_in(make_repo({path: text}), "claude")) == expected
+
+
 def test_a_comment_silences_only_its_line_and_code(make_repo):
     text = "<!-- tare-ignore: import-not-loaded -->\n@a.md\n@b.md\n\n@c.md <!-- tare-ignore: shadowed -->"
     assert places(project_in(make_repo({"CLAUDE.md": text}))) == [f"CLAUDE.md:{n} import-not-loaded" for n in (3, 5)]

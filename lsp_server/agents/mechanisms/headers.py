@@ -33,6 +33,9 @@ from lsp_server.workspace.snapshot import File
 
 _LINE = re.compile(r"[^\s#][^\n]*")
 _CARD_KEYS = {"name", "description", "tools", "model", "mode", "color", "argument-hint", "allowed-tools"}
+_NOTE_NAME = re.compile(r"(?i)(?:^|:)_|readme|template|example|shared|common")
+_GIVES_A_ROLE = re.compile(r"(?m)^\W*You are (?:\W*(?:an?|the)\b|\*\*)")
+_OPENING_CHARS = 600
 _REPAIR = "Repair the front matter"
 _QUOTE = "Put the value in quotes"
 
@@ -140,13 +143,9 @@ def read_header(
     name = _name(fields, form, path_name)
     if fault := _fault(file, header, fields, form, is_link=is_link) or _bad_value(file, header, fields, form, name):
         source = source.withheld("ignored", fault[0])
-        # Such as a README or a page of reference among the agents.
-        is_note = kind != "skill" and not (header and _CARD_KEYS & {key.lower() for key in header.keys})
-        return (
-            source
-            if file.fault or is_note
-            else source.with_findings(finding("skill-not-listed", "Not listed by", *fault))
-        )
+        if file.fault or _is_a_note(kind, path_name, file.text, header):
+            return source
+        return source.with_findings(finding("skill-not-listed", "Not listed by", *fault))
     description = _text(fields, "description", form)
     if header and meant and not description and not form.uncertain:
         source = source.with_findings(
@@ -169,6 +168,13 @@ def read_header(
         if not any(map(globs.matches, start.read)):
             return source.withheld("lazy", f"a file that matches {listed(scoped, most=3)} is read")
     return source
+
+
+def _is_a_note(kind: Kind, path_name: str, text: str, header: FrontMatter | None) -> bool:
+    """Such as a README, a template or a page of reference among the agents, which nobody meant to be listed."""
+    if kind == "skill" or (header and _CARD_KEYS & {key.lower() for key in header.keys}):
+        return False
+    return bool(_NOTE_NAME.search(path_name)) or not _GIVES_A_ROLE.search(text[:_OPENING_CHARS])
 
 
 def _fault(
