@@ -33,16 +33,22 @@ def memory(start: AgentContext) -> Iterator[Source]:
     names = list(dict.fromkeys([*strings(context, "fileName"), "GEMINI.md"]))
     has_markers = dig(context, "memoryBoundaryMarkers") is not None
     markers = strings(context, "memoryBoundaryMarkers") if has_markers else [".git"]
-    yield from reader.read((config / name for name in names), "user", boundary=config)
+
+    def chain_to(folder: Path) -> list[Path]:
+        """It starts where the imports of that folder's files must stay."""
+        return replace(start, folder=folder).chain_from(markers) or [folder]
+
+    yield from reader.read((config / name for name in names), "user", boundary=chain_to(config)[0])
     for extension in extensions(start):
         own = extension.places(start, strings(extension.fields, "contextFileName") or ["GEMINI.md"])
-        yield from extension.brings(reader.read(own, "plugin", boundary=extension.folder))
+        yield from extension.brings(reader.read(own, "plugin", boundary=chain_to(extension.folder)[0]))
     untrusted = is_untrusted(start)
     for workspace in (start.folder, *map(start.path, from_every_layer(start, "context", "includeDirectories"))):
-        chain = replace(start, folder=workspace).chain_from(markers) or [workspace]
+        chain = chain_to(workspace)
         for folder in (*chain, *start.visited) if workspace == start.folder else chain:
             for source in reader.read((folder / name for name in names), "project", boundary=chain[0]):
                 yield source.withheld("ignored", UNTRUSTED) if untrusted else source
     project = string(of_folder(table(start.settings(config / "projects.json"), "projects"), start.folder))
-    index = config / "tmp" / (project or slug(Path(start.folder.name)).lower()) / "memory/MEMORY.md"
-    yield from replace(reader, grammar=None).read([index], "user", kind="memory")
+    private = config / "tmp" / (project or slug(Path(start.folder.name)).lower()) / "memory"
+    indexes = ["MEMORY.md"] if start.snapshot.is_there(private / "MEMORY.md") else names
+    yield from reader.read((private / name for name in indexes), "user", kind="memory", boundary=chain_to(private)[0])

@@ -226,6 +226,8 @@ def _bad_value(
 
 
 def _name(fields: Mapping[str, Any] | None, form: HeaderFormat, path_name: str) -> str:
+    if form.allows_blank and dig(fields, "name") == "" and "name" in form.needs:
+        return ""
     return _scalar(fields, "name") or (path_name if form.named_by_path else path_name.rpartition(":")[2])
 
 
