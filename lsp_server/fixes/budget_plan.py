@@ -23,7 +23,7 @@ from lsp_server.project.project import Project
 from lsp_server.tokens.counting import count_ahead
 
 _POINTER_BYTES, _POINTER_TOKENS, _SKILL_HEADER_TOKENS = 130, 40, 50  # about what a move puts back
-_WORTH_A_FILE_BYTES = 800  # a smaller section moves only if that makes all fit
+_WORTH_A_FILE_BYTES, _WORTH_DIVIDING_BYTES = 800, 2_000  # a smaller section moves only if that makes all fit
 _STAYING = {"rules": "rules", "commands": "commands", "pinned": "pinned sections", "pointers": "links"}
 
 
@@ -49,14 +49,12 @@ class BudgetPlan:
 def fit(project: Project, keep: Sequence[str] = (), move: Sequence[str] = ()) -> BudgetPlan:
     """The moves are chosen by their sizes. The project is loaded again only to check them, and to add what lacks."""
     steering = Steering(frozenset(map(heading_key, keep)), frozenset(map(heading_key, move)))
-    plan = _Planner(project, steering)
     _check_headings(project, keep, move)
-    plan.take_asked(move)
-    change = plan.change()
-    left = excesses(change.after) if change else plan.at_first
-    while plan.take_for(left):
-        change = plan.change()
-        left = excesses(change.after if change else project)
+    plan = _Planner(project, steering, worst=Rank.DOUBTFUL)
+    change, left = plan.carry_out(move)
+    if plan.has_doubtful_moves and not all(excess.is_cut for excess in left):  # they were in vain
+        plan = _Planner(project, steering, worst=Rank.SCOPED)
+        change, left = plan.carry_out(move)
     unmet: dict[str, list[str]] = {}  # by its cause
     for words, excess in {excess.words: excess for excess in left}.items():
         unmet.setdefault(plan.what_is_left(excess), []).append(words)
@@ -70,8 +68,9 @@ def fit(project: Project, keep: Sequence[str] = (), move: Sequence[str] = ()) ->
 
 
 class _Planner:
-    def __init__(self, project: Project, steering: Steering) -> None:
-        self.project, self.at_first = project, excesses(project)
+    def __init__(self, project: Project, steering: Steering, *, worst: Rank) -> None:
+        """`worst` is the last rank that may move for a budget."""
+        self.project, self.at_first, self._worst = project, excesses(project), worst
         self.moves: dict[Candidate, Move] = {}
         self._taken: dict[Candidate, Path] = {}  # with where each goes; also twins and imports
         self._refused: set[Candidate] = set()
@@ -89,7 +88,21 @@ class _Planner:
             if candidate.section and candidate.verdict.rank is not Rank.STAYS:
                 self._alike.setdefault(self._likeness(candidate), []).append(candidate)
 
-    def take_asked(self, headings: Sequence[str]) -> None:
+    def carry_out(self, asked: Sequence[str]) -> tuple[Change | None, list[Excess]]:
+        """With what still does not fit."""
+        self._take_asked(asked)
+        change = self._change()
+        left = excesses(change.after) if change else self.at_first
+        while self._take_for(left):
+            change = self._change()
+            left = excesses(change.after if change else self.project)
+        return change, left
+
+    @property
+    def has_doubtful_moves(self) -> bool:
+        return any(_rank(each) is Rank.DOUBTFUL for each in self._taken if not each.asked_as)
+
+    def _take_asked(self, headings: Sequence[str]) -> None:
         for heading in headings:
             asked = [each for each in self._all if each.asked_as == heading_key(heading)]
             taken = [each for each in asked if each.verdict.rank is Rank.ASKED_FOR and self._take(each)]
@@ -99,7 +112,7 @@ class _Planner:
                     cause = "it is pinned"
                 raise TareError(f"“{heading}” cannot move: {cause}.")
 
-    def take_for(self, left: list[Excess]) -> bool:
+    def _take_for(self, left: list[Excess]) -> bool:
         """Whether anything more could be taken."""
         before = len(self._taken)
         for excess in left:
@@ -108,7 +121,8 @@ class _Planner:
             own, amount = self._candidates(excess), excess.amount
             fresh = set(list(self._taken)[before:])
             amount -= sum(self._gain(each, excess) for each in own if each in fresh)
-            gains = {each: self._gain(each, excess) for each in own if amount > 0 and self._is_open(each)}
+            allowed = (each for each in own if self._is_open(each) and (excess.is_cut or _rank(each) <= self._worst))
+            gains = {each: self._gain(each, excess) for each in allowed} if amount > 0 else {}
             while chosen := _chosen(gains, amount):
                 for each in chosen:
                     gain = gains.pop(each)
@@ -116,7 +130,7 @@ class _Planner:
                         amount -= gain
         return len(self._taken) > before
 
-    def change(self) -> Change | None:
+    def _change(self) -> Change | None:
         edits: dict[Path, list[Edit]] = {}
         names = {
             self.project.snapshot.real(leaving.origin): leaving.origin
@@ -241,10 +255,11 @@ def _counts(source: Source) -> bool:
 
 
 def _rank(candidate: Candidate) -> Rank:
-    is_slight = candidate.section and len(candidate.leaving.encode()) < _WORTH_A_FILE_BYTES
-    if is_slight:
+    is_divided = candidate.remainder.has_rules
+    worth = _WORTH_DIVIDING_BYTES if is_divided else _WORTH_A_FILE_BYTES
+    if candidate.section and len(candidate.leaving.encode()) < worth:
         return Rank.DOUBTFUL
-    return max(candidate.verdict.rank, Rank.DIVIDED) if candidate.remainder.has_rules else candidate.verdict.rank
+    return max(candidate.verdict.rank, Rank.DIVIDED) if is_divided else candidate.verdict.rank
 
 
 def _check_headings(project: Project, keep: Sequence[str], move: Sequence[str]) -> None:

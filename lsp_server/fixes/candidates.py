@@ -19,6 +19,7 @@ from lsp_server.markdown.spans import Edit, Span
 from lsp_server.project.project import Project
 
 LEAST_BYTES = 500  # a smaller section saves little more than its pointer and its skill's header cost
+_CHARS_A_RULE = 2_500  # where rules stand closer, the text between them is what they mean
 _LARGE_BYTES = 8_000  # about 2,000 tokens: more than a task should have to read to get one topic
 
 
@@ -111,7 +112,8 @@ class Outline:
             others = [part for parts in apart.values() for part in parts]
             staying = sum(len(part.leaving) for part in others if part.verdict.rank is Rank.STAYS)
             # Its heading would be the wrong name for a lone subsection, or for odds and ends from between its rules.
-            is_lone = apart and len(inner) - len(apart) == 1 and section.own_end - section.body < LEAST_BYTES
+            is_lone = len(inner) - len(apart) == 1 and section.own_end - section.body < LEAST_BYTES
+            is_lone &= bool(apart or (whole and whole[0].remainder.has_rules))
             is_one_topic = whole and (asked_as or (not is_lone and 2 * len(whole[0].leaving) >= staying))
             if is_one_topic and whole[0].verdict.rank is not Rank.STAYS:
                 return [*whole, *others]
@@ -146,7 +148,9 @@ class Outline:
         left = remainder(text, found, least, [link.span for link in imports])
         staying = {*left.held, *left.repeated}
         leaving = "".join(text[slice(*piece.span)] for piece in found if piece.span not in staying)
+        rules = len(left.orders) + len({piece.lead_in or piece.span for piece in found if piece.force >= least})
         is_mostly_rules = 2 * (len(leaving) - sum(map(len, left.orders))) < len(body)
+        is_mostly_rules |= rules > 1 + len(body) // _CHARS_A_RULE
         if verdict.rank is Rank.STAYS or (is_mostly_rules and not asked_as):
             reason = verdict.reason if verdict.rank is Rank.STAYS else "rules"
             return [Candidate(self.path, titles[-1], Verdict(Rank.STAYS, reason), body, section)]
@@ -158,7 +162,9 @@ class Outline:
 
     def _is_main_title(self, section: Section) -> bool:
         title = document_title(self.text)
-        return bool(title and title.heading == section.heading) and is_main_file(self.source.path or self.path)
+        spans_most = section.level == 1 and 2 * (section.end - section.own_end) > len(self.text)  # as after a banner
+        is_title = spans_most or bool(title and title.heading == section.heading)
+        return is_title and is_main_file(self.source.path or self.path)
 
     def _pieces_in(self, span: Span) -> list[Piece]:
         return self.pieces[slice(*(bisect.bisect_left(self._piece_starts, edge) for edge in span))]

@@ -28,7 +28,7 @@ BANNING_ORDER = re.compile(
 )
 TERSE_BAN = re.compile(r"^[\W\d_]*No(?:\*\*)? [\w`*]|\b(?:DO NOT|DON'T|NO [A-Z]{3})")
 DUTIES = _any_of(
-    "must|shall|mandatory|is required to|are required to|(?:changes?|PRs?|commits?) (?:requires?|needs?)"
+    "must|shall|mandatory|non-negotiable|is required to|are required to|(?:changes?|PRs?|commits?) (?:requires?|needs?)"
     "|sempre|siempre|obrigat[oó]ri[oa]s?|obligatori[oa]s?|deve|devem|debe|deben|toujours|doit|doivent|obligatoire"
     "|immer|muss|müssen|devono|altijd|moet|zawsze|musi|należy|her zaman|mutlaka|zorunlu\\w*|\\w+m[ae]l[ıi]d[ıi]r"
     "|всегда|обязательно|долж(?:ен|на|но|ны)|завжди|selalu|harus|wajib|luôn|phải",
@@ -86,20 +86,25 @@ OCCASIONAL_TITLE = _any_of(
     "|(?:adding|updating) dependencies|common (?:issues|problems|errors)",
     "发布|部署|故障|排查|リリース|デプロイ|トラブル|배포",
 )
-OPENING_TITLE = _any_of("overview|about|purpose|scope|introduction|visão geral|überblick|обзор", "概述|简介|概要|개요")
+OPENING_TITLE = _any_of(
+    "overview|about|purpose|scope|introduction|summary|(?:quick )?context|what (?:this|it) is"
+    "|visão geral|überblick|обзор",
+    "概述|简介|概要|개요",
+)
 
 _PROGRAMS = (
     r"(?:[A-Z_]+=\S+ |cd \S+ && ){0,4}"
     r"(?:(?:npm|npx|pnpm|yarn|bunx?|deno|node|make|just|task|mise|uvx?|pip3?|poetry|python3?|tox|nox|cargo|go|dotnet"
     r"|mvn|gradle|bundle|rake|composer|mix|swift|flutter|cmake|bazel|docker|git|gh|pre-commit|turbo|nx"
     r"|rails|php|dart|zig|sbt|cabal|xcodebuild|hatch|pdm|pixi|meson|ninja|ctest) "
-    r"|(?:pytest|ruff|mypy|eslint|tsc|vitest|jest|rspec)\b|\./[\w/.-]+\.sh|\./(?:gradlew|mvnw)"
+    r"|(?:pytest|ruff|mypy|eslint|tsc|vitest|jest|rspec)(?![\w-])|\./[\w/.-]+\.sh|\./(?:gradlew|mvnw)"
     r"|(?:\./|vendor/)?bin/[\w-]+(?=[ `])|\./[\w/.-]+ [\w-])"
 )
 COMMAND_LINE = re.compile(rf"^[ \t]*(?:\$ )?{_PROGRAMS}", re.MULTILINE)
 COMMAND_IN_CODE = re.compile(rf"`{_PROGRAMS}[^`\n]*`")
+CELL_ANSWER = re.compile(r"\|[ *]*(?:[❌🚫⛔⚠]\W*(?:No\b)?|No\b)")
 OTHER_DOCUMENT = re.compile(r"\w\.mdx?\b")
-REFERS_BACK = re.compile(r"(?:It|Its|They|Th(?:is|at|ese|ose))\b")
+REFERS_BACK = re.compile(r"(?:\S+ ){0,4}?\W*(?:its?|they|them|th(?:is|at|ese|ose))\b", re.IGNORECASE)
 SHELL_FENCE = re.compile(r"[`~]+\s*(?:sh|bash|zsh|shell|console|powershell|pwsh|cmd|bat)\b")
 NOT_A_SETTING = re.compile(r"^(?![ \t]*(?:[#`~]|(?:export )?[A-Z_\d]+=(?:\S*|\".*\")[ \t]*(?:#.*)?\r?$))[ \t]*\S", re.M)
 SHELL_COMMENT = re.compile(r"#.*")

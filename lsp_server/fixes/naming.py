@@ -15,7 +15,9 @@ _ENOUGH_TOPICS = 3  # so many subheadings say what a section is about, and names
 _CLAUSE_END = re.compile(r"[,;:] | [(—–]|[，；]")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _LABEL = re.compile(
-    r"^[ \t]*(?:[-*+] |\d+\. )?\*\*([^*\n]{3,40}?)[.:：]?\*\*|^\| *([^|\n]{3,40}?) *\|(?!.*\n[|: ]*-)", re.M
+    r"^[ \t]*(?:[-*+] |\d+\. )?\*\*([^*\n]{3,40}?)[.:：]?\*\*|^\| *([^|\n]{3,40}?) *\|(?!.*\n[|: ]*-)"
+    r"|^[-*+] `/?([^`\n]{3,40})`",
+    re.MULTILINE,
 )
 _CODE_WORD = re.compile(r"`([A-Za-z@.][\w./@-]{2,30})(?:[ (][^`\n]*)?`")
 _PROPER_NOUN = re.compile(r"(?:(?<=[a-z,] )|(?<=[^\x00-\u2fff]) ?)([A-Z][A-Za-z\d]{2,20}(?: [A-Z][A-Za-z]{2,20})?)")
@@ -24,8 +26,11 @@ _SMALL_WORDS = re.compile(r"a|an|the|and|or|of|to|in|on|for|with|is|are|it|its|y
 # Such a heading says nothing once it has left its place.
 _VAGUE = re.compile(
     r"(?:(?:key|common|known|other|more|general|important|additional|quick|technical)-)?"
-    r"(?:gotchas|resources|notes?|tips|misc\w*|details|overview|examples?|usage|references?|other|background|pitfalls|issues)"
+    r"(?:gotchas|resources|notes?|tips|misc\w*|details|overview|examples?|usage|references?|other|background|pitfalls|issues"
+    r"|skills)"
 )
+# And such a one means something else under each heading above it.
+_GENERIC = re.compile("architecture|design|structure|layout|configuration|setup|testing|tests")
 _RESERVED = re.compile("claude|anthropic")  # in the name of a skill
 _KANA = re.compile("[\u3040-\u30ff]")
 
@@ -46,6 +51,8 @@ def names(titles: Sequence[str], body: str, folder: str) -> Iterator[str]:
         stems = [f"{place}-{stem}" for stem in (own, *longer)]
     elif not own or _VAGUE.fullmatch(own):
         stems = [*(f"{word}-{own}" for word in (*above, *terms)), own or "notes"]
+    elif above and _GENERIC.fullmatch(own):
+        stems = longer
     else:
         stems = [own, *longer]
     stems = [_clipped(stem.strip("-"), _NAME_CHARS, "-") for stem in stems]
@@ -61,8 +68,8 @@ def description(titles: Sequence[str], body: str, folder: str) -> str:
     topics = [_plain(section.title) for section in sections(body)]
     terms = [*_FOLDER_IN_TREE.findall(body)[:12], *_terms(body)] if len(topics) < _ENOUGH_TOPICS else []
     if not topics:
-        labels = (_plain(bold or cell).rstrip(".:") for bold, cell in _LABEL.findall(body))
-        topics = [label for label in labels if label[:1].isalnum()][:6]
+        labels = (_plain("".join(forms)).rstrip(".:") for forms in _LABEL.findall(body))
+        topics = [label for label in labels if label[:1].isalpha()][:6]
         if opening := _opening(body):
             room = max(_DESCRIPTION_CHARS * 3 // 4 - len(words), _NAME_CHARS)
             words += f": {_shortened(opening, room)}"

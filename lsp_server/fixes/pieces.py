@@ -99,7 +99,11 @@ def _force(words: str, form: str) -> tuple[Force, tuple[str, ...]]:
         lines = words.splitlines()[1:-1]
         is_orders = 3 * sum(_sentence_force(line) >= Force.BINDS for line in lines) > len(lines)
         return (Force.BINDS if is_orders else Force.DESCRIBES), ()
+    if form == "Table":  # in a cell, "No" and a cross are answers
+        words = cues.CELL_ANSWER.sub("|", words)
     force, orders = _prose_force(words, is_short=len(words) <= _SHORT_CHARS and form != "Table")
+    if orders and (words.startswith(">") or "```" in words):  # a sentence cannot be lifted out of those
+        return max(map(_sentence_force, orders)), ()
     holds_commands = form == "Item" and "```" in words and cues.COMMAND_LINE.search(words)
     return (max(force, Force.RUNS) if holds_commands else force), orders
 

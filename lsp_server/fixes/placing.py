@@ -72,7 +72,7 @@ class Placer:
         home, *others = headers
         more = {path: headers[path] + self._signpost(leaving, home, path) for path in others}
         where = listed((f"`{glob}`" for glob in globs), last="or")
-        pointer = f"Read the [{name} rule]({{link}}) when a task involves this or {where}."
+        pointer = f"Read the [{name} rule]({{link}}) when a task involves this topic or {where}."
         move = Move(leaving, f"a rule for {listed(globs, most=2)}", home, headers[home], pointer, more, "scoped")
         return self._claim(name, move)
 
@@ -88,7 +88,7 @@ class Placer:
             self._bridges[key] = self._bridges_to(leaving, folder, name)
         if not all(self._can_hold(leaving, path) for path in (home, *self._bridges[key])):
             return None
-        pointer = f"Read [{place}/{name}]({{link}}) when a task involves this or that folder."
+        pointer = f"Read [{place}/{name}]({{link}}) when a task involves this topic or `{place}/`."
         return Move(leaving, f"{place}/{name}", home, "", pointer, self._bridges[key], "scoped")
 
     def _fewest_writers(self, leaving: Departure, name: str, globs: list[str]) -> list[Agent]:

@@ -103,6 +103,8 @@ def lines(line):
         ("Views", "**Use a component when:**\n" + lines("- The element has variant number {} or slots\n"), False),
         ("Timing", lines("When feature {} is unreleased, do not describe it in the manual.\n"), False),
         ("Repository overview", facts(20, "shop"), False),
+        ("Apps", facts(20, "app") + "\n" + facts(2, "plan") + "\nA plan is non-negotiable.\n\nNever rush.\n", False),
+        ("Scores", "| A | B |\n|---|---|\n" + lines("| {} | No time pressure, as nothing waits | ❌ No. |\n"), True),
         ("Collections", "```sh\n" + lines("shop collection add {} --format json # check it\n") + "```\n", True),
         ("Adding a new provider", lines("1. Add the entry for step {} to the registry.\n"), True),
         ("Releasing", lines("- Run `make release-{}` from a clean checkout.\n"), True),
@@ -116,9 +118,13 @@ def test_what_every_task_needs_stays_and_what_few_do_moves(make_repo, title, bod
 
 
 def test_what_a_subsection_leaves_behind_stands_under_its_own_pointer(make_repo):
-    parts = {"Queues": STORAGE, "Caches": facts(20, "cache"), "Ledger": f"{BILLING}\nNever edit the ledger.\n"}
+    parts = {
+        "Queues": STORAGE,
+        "Caches": facts(9, "cache"),
+        "Ledger": f"{facts(30, 'ledger')}\nNever edit the ledger.\n",
+    }
     body = "".join(f"### {title}\n\n{text}\n" for title, text in parts.items())
-    fit(repo := make_repo({"CLAUDE.md": guide(Design=body.replace(BILLING, facts(20, "billing")))}), 100)
+    fit(repo := make_repo({"CLAUDE.md": guide(Design=body)}), 100)
     assert tree(repo)["CLAUDE.md"].partition("## Design\n\n")[2].strip().split("\n\n") == [
         "Read the [design skill](.claude/skills/design/SKILL.md) when a task involves Queues or Caches.",
         "### Ledger",
@@ -142,6 +148,24 @@ def test_a_subsection_that_joins_a_nested_file_does_not_fall_under_its_last_head
     assert re.findall("(?m)^#.*", tree(repo)["api/AGENTS.md"]) == ["## Tests", "## Handlers", "### More"]
 
 
+def test_a_ban_in_a_quotation_is_not_lifted_out_of_it(make_repo):
+    quote = "".join(f"> {line}\n" for line in f"{facts(14, 'board')}Never delete a field.".splitlines())
+    fit(repo := make_repo({"CLAUDE.md": guide(Storage=f"{STORAGE}\n{quote}")}), 700)
+    assert (holders(repo, quote), STORAGE in sent(repo)) == (["CLAUDE.md"], False)
+
+
+def test_the_title_stays_the_title_after_a_banner(make_repo):
+    text = "# Stop\n\nThis is version two.\n\n" + guide(Storage=STORAGE, Style="Tabs.\n", Team="Small.\n")
+    assert [move.heading for move in fit(make_repo({"CLAUDE.md": text}), 300).moves] == ["Storage"]
+
+
+def test_a_generic_heading_is_named_after_the_one_above_and_described_by_its_paths(make_repo):
+    paths = lines("- `/part{0}/` - One part of the editor, with `x{0}/` in it\n")
+    fit(repo := make_repo({"CLAUDE.md": guide(Editor=f"Never rush.\n\n### Layout\n\n{paths}")}), 200)
+    (skill,) = listed_skills(repo, "claude")
+    assert (skill.name, skill.description[:40]) == ("editor-layout", "Editor / Layout. Covers part0/, part1/, ")
+
+
 def test_a_lone_subsection_moves_under_its_own_name(make_repo):
     repo = make_repo({"CLAUDE.md": guide(Work=f"### Style\n\nNever use tabs.\n\n### Storage\n\n{STORAGE}")})
     assert [move.heading for move in fit(repo, 300).moves] == ["Storage"]
@@ -160,10 +184,10 @@ def test_no_section_moves_that_the_budget_can_do_without(make_repo):
     assert [move.heading for move in fit(repo, 800).moves] == ["Billing"]
 
 
-@pytest.mark.parametrize(("budget", "moved"), [(200, ["Storage"]), (20, [])])
-def test_a_small_section_gets_a_file_only_if_that_makes_all_fit(make_repo, budget, moved):
-    repo = make_repo({"CLAUDE.md": guide(Storage=facts(9, "storage"))})
-    assert [move.heading for move in fit(repo, budget).moves] == moved
+def test_a_small_section_gets_a_file_only_if_that_makes_all_fit(make_repo):
+    project = project_in(make_repo({"CLAUDE.md": guide(Storage=facts(9, "storage"))}))
+    reports = (fix(project, FixParams(budget=budget)) for budget in range(20, 200, 5))
+    assert {(len(report.moves), report.fits) for report in reports} == {(0, False), (1, True)}
 
 
 def test_an_imported_document_with_a_ban_keeps_its_import(make_repo):
