@@ -14,8 +14,8 @@ from lsp_server.base.folders import write_atomically
 from lsp_server.base.secrets import masked_text
 from lsp_server.chat.store import make_folder, project_folder
 from lsp_server.chat.unstored_secrets import UnstoredSecrets
-from lsp_server.markdown.front_matter import LOOSE, body_start, front_matter, yaml_line
-from lsp_server.markdown.spans import line_ending
+from lsp_server.markdown.front_matter import LOOSE, body_start, front_matter, header_line_ending, yaml_line
+from lsp_server.markdown.spans import with_line_feeds
 from lsp_server.workspace import writing
 from lsp_server.workspace.snapshot import Snapshot
 
@@ -56,7 +56,8 @@ def read_topics(snapshot: Snapshot, root: Path) -> list[Topic]:
     paths = [folder / name for name in snapshot.names(folder) if name.endswith(".md") and name != INDEX]
     topics = []
     for path in sorted(filter(snapshot.is_file, paths), key=lambda path: -path.stat().st_mtime_ns):
-        text = snapshot.text(path).replace("\r\n", "\n")
+        file = snapshot.file(path)
+        text = f"This topic cannot be read: {file.fault}." if file.fault else _with_lf(file.text)
         header = front_matter(text)
         fields = (header.fields(LOOSE) if header else None) or {}
         kind, description = str(fields.get("kind", "note")), str(fields.get("description", ""))
@@ -100,7 +101,7 @@ def save(root: Path, name: str, kind: TopicKind, description: str, text: str, *,
         if (file := disk.file(path)).fault:
             raise TareError(f"{path} cannot be changed: {file.fault}.")
         header = f"---\nformat: {FORMAT}\nkind: {kind}\n{yaml_line('description', description)}\n---\n"
-        old = file.text.replace("\r\n", "\n") or header
+        old = _with_lf(file.text) or header
         head, body = old[: body_start(old)], old[body_start(old) :]
         if replaces and replaces not in body:
             raise TareError(f"{path.name} does not hold the text to replace.")
@@ -110,7 +111,7 @@ def save(root: Path, name: str, kind: TopicKind, description: str, text: str, *,
             body = f"{body.rstrip()}\n\n{text}"
         if len(body) > TOPIC_CHARS:
             raise TareError(f"{path.name} would pass the limit of {TOPIC_CHARS:,} characters. Start another topic.")
-        new = f"{head}\n{body.strip()}\n".lstrip().replace("\n", line_ending(file.text))
+        new = f"{head}\n{body.strip()}\n".lstrip().replace("\n", header_line_ending(file.text))
         writing.save(disk, {disk.real(path): new})  # the user edits these files too
         _write_index(root)
     return path
@@ -132,3 +133,7 @@ def _write_index(root: Path) -> None:
     text = notice + index_text(read_topics(Snapshot.of_machine(), root))
     with contextlib.suppress(OSError):  # it is for people: a request's index is made from the topics themselves
         write_atomically(memory_folder(root) / INDEX, text.encode())
+
+
+def _with_lf(text: str) -> str:
+    return with_line_feeds(text).replace("\r\n", "\n")

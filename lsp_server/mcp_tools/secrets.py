@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import PureWindowsPath
 
 from lsp_server.base.secret_values import generated_spans, is_generated
-from lsp_server.base.secrets import Spans, merged, secret_spans, with_masks
+from lsp_server.base.secrets import Spans, merged, secret_spans, secrets_in, with_masks
 from lsp_server.mcp_tools.launch import VARIABLE, Launch
 
 MASK = "***"
@@ -53,7 +53,10 @@ def shown(launch: Launch) -> str:
 def hider(launch: Launch) -> Callable[[str], str]:
     """A function that masks an expanded launch's secrets, and any others, in what its server says."""
     lines = {line.strip() for secret in _secrets(launch) for line in secret.splitlines()}
-    secrets = sorted((line for line in lines if len(line) >= 6), key=len, reverse=True)
+    # A short value is mostly a word such as `true`, unless its name or place shows that it is a secret.
+    named = (f"{name}={value}" for name, value in launch.env.items())
+    known = {secret for text in (*named, " ".join(launch.command), launch.url) for secret in secrets_in(text)}
+    secrets = sorted((line for line in lines if len(line) >= 6 or line in known), key=len, reverse=True)
     # A value such as `issues` is masked as a whole word only, so that `list_issues` keeps its name.
     patterns = [re.escape(s) if generated_spans(s) else rf"(?<!\w){re.escape(s)}(?!\w)" for s in secrets]
     pattern = re.compile("|".join(patterns) or "(?!)")

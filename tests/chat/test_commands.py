@@ -82,6 +82,17 @@ def test_auto_memory_is_opt_in_shown_and_loaded_in_later_chats(make_repo, home, 
     assert "TABS" not in model.sent
 
 
+def test_a_topic_that_the_user_saved_in_another_form_is_read_or_says_why_not(tmp_path):
+    path = memory.save(tmp_path, "style", "preference", "Style", "Likes tabs.")
+    text = path.read_text("utf-8")
+    path.write_text(text, "utf-16")
+    assert "cannot be read: it is not UTF-8" in memory.read_topics(Snapshot.of_machine(), tmp_path)[0].line
+    path.write_text(text, "utf-8", newline="\r")
+    memory.save(tmp_path, "style", "preference", "Style", "And short names.")
+    [topic] = memory.read_topics(Snapshot.of_machine(), tmp_path)
+    assert (topic.kind, topic.text) == ("preference", "Likes tabs.\n\nAnd short names.")
+
+
 def test_saves_at_the_same_time_all_stay_and_the_index_is_capped(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: memory.save(tmp_path, "one", "project", "", f"Fact {number}."), range(12)))

@@ -141,6 +141,12 @@ def test_what_a_server_says_loses_its_secrets_and_keeps_its_names():
     assert hide(f"list_issues x{KEY} swordfish from-the-shell") == "list_issues x*** *** ***"
 
 
+def test_a_short_value_is_masked_in_what_a_server_says_only_if_it_is_a_password():
+    entry = {"command": ["x", "--password", "tiger"], "env": {"DB_PASSWORD": "4821", "DEBUG": "true", "PORT": "5432"}}
+    hide = hider(expand(launch(entry), {}))
+    assert hide("4821 and tiger are refused at 5432: true") == "*** and *** are refused at 5432: true"
+
+
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text("a$:{}-/@=? \n\0K"),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("aK", max_size=2), inner, max_size=2),
