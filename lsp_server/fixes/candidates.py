@@ -114,7 +114,9 @@ class Outline:
             # Its heading would be the wrong name for a lone subsection, or for odds and ends from between its rules.
             is_lone = len(inner) - len(apart) == 1 and section.own_end - section.body < LEAST_BYTES
             is_lone &= bool(apart or (whole and whole[0].remainder.has_rules))
-            is_one_topic = whole and (asked_as or (not is_lone and 2 * len(whole[0].leaving) >= staying))
+            together = (part for span, parts in inner.items() if span not in apart for part in parts)
+            breaks_series = staying and any(part.heading[:1].isdigit() for part in together)
+            is_one_topic = whole and (asked_as or not (is_lone or breaks_series or 2 * len(whole[0].leaving) < staying))
             if is_one_topic and whole[0].verdict.rank is not Rank.STAYS:
                 return [*whole, *others]
         own = self._candidate(section._replace(end=section.own_end), titles, asked_as, [])

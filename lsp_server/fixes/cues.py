@@ -37,7 +37,8 @@ DUTIES = _any_of(
 )
 BINDING_ORDER = re.compile(
     _OPENING + r"(?:always(?!-| \w+[^su]s\b)"  # not "always-on", nor "always works"
-    r"|make sure|be sure|only (?:use|run|edit|commit)|(?:important|critical|warning)\W{0,3}:)",
+    r"|before \w+ing [^,.]{1,60},|read (?:it|this|\S+) before|make sure|be sure"
+    r"|only (?:use|run|edit|commit)|(?:important|critical|warning)\W{0,3}:)",
     re.IGNORECASE,
 )
 ADVICE = re.compile(

@@ -99,7 +99,8 @@ def judge(text: str, found: Sequence[Piece], titles: Sequence[str]) -> Verdict:
         cues.OPENING_TITLE.fullmatch(re.sub(r"^\W+|(?:project|repo|repository|codebase) ", "", title.lower()))
         and len(titles) == 1
     ):
-        return INTRODUCTION if sizes["all"] <= _INTRODUCTION_CHARS else Verdict(Rank.DOUBTFUL, reason)
+        is_essay = sizes["all"] > _INTRODUCTION_CHARS and not sizes["Heading"]  # subsections can go by themselves
+        return Verdict(Rank.DOUBTFUL, reason) if is_essay else INTRODUCTION
     if is_small and sum(len(piece.orders) or piece.force >= Force.BINDS for piece in found) >= 2:
         return Verdict(Rank.DOUBTFUL, reason)  # the rest is likely to be the same policy in milder words
     is_mixed = telling >= 0.15 or (form == "Item" and not cues.MAP_TITLE.search(title))

@@ -65,7 +65,7 @@ def description(titles: Sequence[str], body: str, folder: str) -> str:
     words = _clipped(" / ".join(map(_plain, titles[-2:])), _DESCRIPTION_CHARS // 2, " ")
     if folder:
         words += f", in {folder}/"
-    topics = [_plain(section.title) for section in sections(body)]
+    topics = [_plain(section.title).rstrip(":") for section in sections(body)]
     terms = [*_FOLDER_IN_TREE.findall(body)[:12], *_terms(body)] if len(topics) < _ENOUGH_TOPICS else []
     if not topics:
         labels = (_plain("".join(forms)).rstrip(".:") for forms in _LABEL.findall(body))

@@ -150,7 +150,8 @@ def _sentence_force(sentence: str) -> Force:
 def _is_order(sentence: str) -> bool:
     """In an explanation, "never" and "must" also say how code behaves, as in "it is never cached"."""
     prose = _INLINE_CODE.sub("`code`", sentence)
-    if cues.BANNING_ORDER.search(prose) or cues.BINDING_ORDER.search(prose) or cues.TERSE_BAN.search(prose):
+    is_terse_ban = cues.TERSE_BAN.search(prose) and not prose.startswith("No ")  # there, "No X" describes
+    if cues.BANNING_ORDER.search(prose) or cues.BINDING_ORDER.search(prose) or is_terse_ban:
         return True
     if "must never" in prose or "ou must" in prose or any(cue != "never" for cue in cues.BANS.findall(prose)):
         return True

@@ -63,6 +63,7 @@ def test_rules_and_commands_stay_and_the_plan_says_that_it_does_not_fit(make_rep
     [
         "Never drop a table by hand.\n",
         "\n- Do not drop a table by hand.\n\n",
+        "\nBefore running the core, kill the old one.\n\n",
         "\nNever run these:\n\n- the purge job\n- the reset job\n\n",
         "\nAlways migrate like this:\n\n```\nmigrate --safe\n```\n\n",
     ],
@@ -80,6 +81,12 @@ def test_a_ban_inside_a_long_explanation_is_repeated(make_repo):
     assert fit(repo, 400).fits
     assert "\n- Never drop a table by hand.\n" in sent(repo)
     assert holders(repo, essay) == [".claude/skills/storage/SKILL.md"]
+
+
+def test_a_remark_that_opens_with_no_is_not_repeated_as_a_ban(make_repo):
+    essay = f"{STORAGE}No new setting is read.\n{BILLING}".replace("\n", " ").strip()
+    assert fit(repo := make_repo({"CLAUDE.md": guide(Storage=f"{essay}\n")}), 400).fits
+    assert "No new setting" not in sent(repo)
 
 
 def test_a_repeated_ban_brings_the_sentence_that_it_refers_to(make_repo):
@@ -105,6 +112,12 @@ def lines(line):
         ("Repository overview", facts(20, "shop"), False),
         ("Apps", facts(20, "app") + "\n" + facts(2, "plan") + "\nA plan is non-negotiable.\n\nNever rush.\n", False),
         ("Scores", "| A | B |\n|---|---|\n" + lines("| {} | No time pressure, as nothing waits | ❌ No. |\n"), True),
+        ("Overview", "".join(f"### Gem {n}\n\n{facts(5, 'gem')}\n" for n in range(8)), False),
+        (
+            "Cases",
+            "### 1. A\n\nNever rush.\n" + "".join(f"\n### {n}. B\n\n{facts(5, 'b')}" for n in range(2, 7)),
+            False,
+        ),
         ("Collections", "```sh\n" + lines("shop collection add {} --format json # check it\n") + "```\n", True),
         ("Adding a new provider", lines("1. Add the entry for step {} to the registry.\n"), True),
         ("Releasing", lines("- Run `make release-{}` from a clean checkout.\n"), True),
