@@ -66,7 +66,8 @@ def listings(start: AgentContext) -> Iterator[Source]:
     groups = [list(group) for group in _skill_groups(start)]
     ranks = {skill.path: rank for rank, group in enumerate(groups) for skill in group}
     found = Listing.of(start, itertools.chain(*groups)).first_wins(manual_too=True).sources
-    ordered = sorted(found, key=lambda skill: (ranks[skill.path], skill.name))
+    inherited = {skill.path for skill in groups[0] if skill.path and not skill.path.is_relative_to(start.folder)}
+    ordered = sorted(found, key=lambda skill: (ranks[skill.path], skill.path in inherited, skill.name))
     skills, commands = ([each for each in ordered if each.kind == kind] for kind in ("skill", "command"))
     yield from (
         Listing(start, (*skills, *map(stand_in, _BUILT_IN_SKILLS), *commands), measure=_width)
@@ -101,7 +102,7 @@ def _width(entry: str) -> int:
 
 
 def _skill_groups(start: AgentContext) -> Iterator[Iterable[Source]]:
-    """In the order of the listing, which sorts each group by name."""
+    """In the order of the listing, which sorts each group by name, and puts the starting folder's own first."""
 
     def skills(roots: Iterable[Path], scope: Scope) -> Iterator[Source]:
         return (skill for root in roots for skill in read_skills(start, root, scope, _SKILLS, nested=True))
@@ -110,8 +111,8 @@ def _skill_groups(start: AgentContext) -> Iterator[Iterable[Source]]:
         for manifest in plugins(start):
             yield from manifest.brings(read(manifest.places(start, strings(manifest.fields, key) or [key]), "plugin"))
 
-    for folders in (_upwards(start)[:1], _upwards(start)[1:]):
-        yield skills(_places(start, folders, ".github/skills", ".agents/skills", ".claude/skills"), "project")
+    kinds = (".github/skills", ".agents/skills", ".claude/skills")  # for a name, this counts before nearness
+    yield skills((place for kind in kinds for place in _places(start, _upwards(start), kind)), "project")
     yield skills([config_folder(start) / "skills"], "user")
     if not start.env.get("COPILOT_HOME"):
         yield skills([start.home / ".agents/skills"], "user")

@@ -142,4 +142,6 @@ def _in_markdown(start: AgentContext, source: Source, folder: Path) -> tuple[Sou
     if source.state == "ignored" and fields is not None and not folder.name.startswith("mode"):
         source = replace(source, findings=tuple(map(_fatal, source.findings)))
     name = string(fields, "name") or below.with_suffix("").as_posix()
+    if fields and "name" in fields and meaning(fields["name"]) is None:
+        name = "null"  # as JavaScript spells a key with no value
     return replace(source, name=name), {**(fields or {}), "prompt": text[body_start(text) :].strip()}
