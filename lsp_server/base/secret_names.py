@@ -59,6 +59,8 @@ _BARE = re.compile(
     r"""(?:[^\s"'`&<,;|\u3000-\ud7ff\uff00-\uffef]"""
     r"|(?![&,][\w.-]{1,40}[=:]|&&|</|;[\w ]{1,40}=|[,;|](?:\$\(|[a-z./]{0,20}(?:\s|$)))[&<,;|])*+"
 )
+_OPEN_CODE = re.compile(r"(?:^|[\s(])`[^`]*$")
+_CODE_END = re.compile(r"`[.,;:)]*(?:\s|$)")
 _BEFORE_THE_VERB = re.compile(r"(?i)\b(?:tests|checks|specs|suites|builds|all|both|they|must|should|still|now) $")
 _HEAD_CHARS = 120  # of a value, which are enough to judge it
 
@@ -93,6 +95,8 @@ def _named_value(text: str, cue: re.Match[str], sign: re.Match[str]) -> tuple[Na
     kind = _kind(name, before, cue[0])
     start, form = sign.end(), sign.lastgroup or ""
     if not kind or not _fits(form, sign[0], name, before):
+        return None
+    if _OPEN_CODE.search(before + name + sign[0]) and _CODE_END.match(text, start):  # as in: pass `?key=`. Then…
         return None
     form = {"item": "spaced", "cell": "said", "below": "said"}.get(form, form)
     if kind == "token" and (scheme := _SCHEME.match(text, start)):

@@ -191,6 +191,8 @@ _COMMIT = hashlib.sha1(b"a commit").hexdigest()
 _DIGEST = hashlib.sha256(b"a file").digest()
 LOOK_ALIKES = _rows(rf"""
 All tests pass: `make test`
+Sign in with `?apikey=`. Its MCP endpoints (`/mcp`) stay open.
+Set `DB_PASSWORD=`, then 2 more (see `.env.example`).
 - [x] Unit tests pass: `bash tests/run.sh`
 commit {_COMMIT}
 https://git.example.com/shop/commit/{_COMMIT}
