@@ -11,7 +11,7 @@ from lsp_server.checks.run import find_problems
 from lsp_server.fixes.budget_plan import fit
 from lsp_server.fixes.change import Change, is_editable, is_shared
 from lsp_server.fixes.repairs import repaired
-from lsp_server.fixes.safe import safe_fixes
+from lsp_server.fixes.safe import dropped_repeats
 from lsp_server.fixes.sharing import share_source
 from lsp_server.markdown.spans import Edit
 from lsp_server.project.project import Project
@@ -28,7 +28,7 @@ def quick_fixes(project: Project, code: str) -> Iterator[Change]:
     elif problems and code in ("truncated", "over-budget"):
         yield from filter(None, [fit(project).change])
     elif problems and code == "sent-twice":
-        yield from safe_fixes(project)
+        yield from dropped_repeats(project)
     else:
         yield from _repairs(project, problems)
 

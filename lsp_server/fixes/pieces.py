@@ -15,7 +15,8 @@ _SHORT_CHARS = 400  # a longer piece explains, unless it opens with an order or 
 _ESSAY_CHARS = 1_000  # past this, even one that opens with an order mainly explains it
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?][*_)\"”]*\s+|[。！？]\s*|\n(?=\s*(?:[-*+|]|\d+\.) )")
 _WHOLE_LINE = re.compile(r"[^\n]*[.!?。！？][*_)]*[ \t\r]*(?:\n|\Z)")
-_LEADS_IN = re.compile(r"(?:[:：][*_]*|\A\*\*[^*\n]+\*\*)\Z")
+_LEADS_IN = re.compile(r"(?:[:：][*_]*|\A\*\*[^*\n]+\*\*(?:[^\n]*[^\n.!?。])?)\Z")
+_ASIDE = re.compile(r"\((?![^()]*\b(?:[Yy]ou|MUST)\b)[^()]*\)")  # there, "must" says how the code works
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 
 
@@ -140,7 +141,7 @@ def _sentence_force(sentence: str) -> Force:
     prose = _INLINE_CODE.sub("`code`", sentence)
     if cues.BANS.search(prose) or cues.BANNING_ORDER.search(prose) or cues.TERSE_BAN.search(prose):
         return Force.BANS
-    if cues.DUTIES.search(prose) or cues.BINDING_ORDER.search(prose):
+    if cues.DUTIES.search(_ASIDE.sub("", prose)) or cues.BINDING_ORDER.search(prose):
         return Force.BINDS
     if len(sentence) <= _SHORT_CHARS / 2 and cues.COMMAND_IN_CODE.search(sentence):
         return Force.RUNS

@@ -17,10 +17,19 @@ _Fix = Callable[[Project, Sequence[Path]], Change | None]
 
 def safe_fixes(project: Project) -> Iterator[Change]:
     """Each applies after the ones before it. Once all are applied, there are no more."""
+    return _until_settled(project, (_tidied, _without_repeats))
+
+
+def dropped_repeats(project: Project) -> Iterator[Change]:
+    """Those of the safe fixes that end a `sent-twice`."""
+    return _until_settled(project, (_without_repeats,))
+
+
+def _until_settled(project: Project, fixes: Sequence[_Fix]) -> Iterator[Change]:
     is_settled = False
     while not is_settled:
         is_settled = True
-        for fix in (_tidied, _without_repeats):
+        for fix in fixes:
             for change in _in_bulk(project, fix, _least_read_first(project)):
                 yield change
                 project, is_settled = change.after, False

@@ -21,6 +21,14 @@ def test_write_keeps_links_modes_line_ends_and_bom_and_a_second_run_finds_nothin
     assert tare("fix", repo, home=home).stdout == "Nothing to fix.\n"
 
 
+def test_the_fix_for_text_sent_twice_leaves_padding_alone(make_repo, home):
+    twice = PARAGRAPH.replace(".", ", and how long each of them took.")
+    repo = make_repo({"CLAUDE.md": f"{twice}\n{PADDED}", ".claude/rules/a.md": f"{twice}\nUse tabs.\n"})
+    assert tare("fix", repo, "--code", "sent-twice", "--write", home=home).returncode == 0
+    assert (repo / "CLAUDE.md").read_text() == f"{twice}\n{PADDED}"
+    assert (repo / ".claude/rules/a.md").read_text() == "Use tabs.\n"
+
+
 def test_hard_links_stay_together(make_repo, home):
     repo = make_repo({"AGENTS.md": PADDED})
     os.link(repo / "AGENTS.md", repo / "copy.txt")

@@ -89,6 +89,22 @@ def test_a_remark_that_opens_with_no_is_not_repeated_as_a_ban(make_repo):
     assert "No new setting" not in sent(repo)
 
 
+@pytest.mark.parametrize(
+    ("aside", "stays"), [("0 is off, and must survive merges", False), ("you must restart after a change", True)]
+)
+def test_a_must_in_brackets_describes_unless_it_is_said_to_the_reader(make_repo, aside, stays):
+    line = f"The threshold is one of the settings ({aside}).\n"
+    assert fit(repo := make_repo({"CLAUDE.md": guide(Storage=f"{STORAGE}\n{line}")}), 400).fits
+    assert (line in sent(repo)) == stays
+
+
+def test_a_command_that_stays_keeps_the_label_of_its_list(make_repo):
+    label, command = "**Python** (`src/py/`): the interpreter\n", "- Tests: `pnpm test:wasm`\n"
+    modules = f"{STORAGE}\n{label}\n- `worker.ts` holds its thread\n{command}"
+    assert fit(repo := make_repo({"CLAUDE.md": guide(Modules=modules)}), 400).fits
+    assert f"{label}\n{command}" in sent(repo)
+
+
 def test_a_repeated_ban_brings_the_sentence_that_it_refers_to(make_repo):
     ban = "The ledger is written by a job. It must not be edited by hand."
     essay = f"{STORAGE}{ban}\n{BILLING}".replace("\n", " ").strip()
