@@ -7,6 +7,8 @@ from pathlib import Path
 # Control characters and the marks that reorder text: a terminal would obey them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|&]|(?<![^\W_])_|_(?![^\W_])|~(?!/)|\$(?=\()")
+# With no character that could start a link, a tag or a cell, it is harmless even if a reader misses its backticks.
+_CODE_SPAN = re.compile(r"(?<![^\s(])(`[^`\\\[\]<>|&$]+`)(?!`)")
 
 
 def short_number(number: int) -> str:
@@ -59,8 +61,10 @@ def printable(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """Users' text, safe on one line of Markdown or in a table cell."""
-    return _MARKUP.sub(r"\\\g<0>", printable(text).replace("\n", " "))
+    """Users' text, safe on one line of Markdown or in a table cell. A plain `code span` stays one."""
+    parts = _CODE_SPAN.split(printable(text).replace("\n", " "))
+    parts[::2] = [_MARKUP.sub(r"\\\g<0>", prose) for prose in parts[::2]]
+    return "".join(parts)
 
 
 def markdown_list(texts: Iterable[str]) -> str:
