@@ -17,6 +17,7 @@ from lsp_server.markdown.front_matter import LOOSE, STRICT
 from lsp_server.workspace.config import string
 
 SKILL_FOLDERS = (".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills")
+SKILLS = replace(DOCUMENTED, honours_disable=True, honours_paths=True)
 HOOKS = HookFormat({"sessionStart": None}, lambda handler: string(handler, "command"))
 
 
@@ -55,7 +56,7 @@ def listings(start: AgentContext) -> Iterator[Source]:
     agents: list[Source] = []
     for place, scope in places:
         for name in SKILL_FOLDERS:
-            skills += read_skills(start, place / name, scope, DOCUMENTED, nested=True)
+            skills += read_skills(start, place / name, scope, SKILLS, nested=True)
         for name in (".cursor", ".claude", ".codex"):
             agents += read_markdown(start, place / name / "agents", "agent", scope, DOCUMENTED)
     yield from Listing.of(start, skills).first_wins().entries()

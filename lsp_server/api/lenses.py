@@ -68,7 +68,7 @@ def _urgency(status: FileStatus) -> tuple[bool, ...]:
 
 def _difference(status: FileStatus, first: FileStatus, text: str) -> str:
     if not status.is_used:
-        return "never loaded"
+        return status.summary(text)
     if status.when(text) == first.when(text):
         return short_number(status.tokens) + _room(status)
     return status.when(text) + _room(status)

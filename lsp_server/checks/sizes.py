@@ -37,7 +37,7 @@ def too_large(project: Project, loadout: Loadout) -> Iterator[AgentFinding]:
             heaviest = heaviest_sections(text, source, model)
             remedy = "Move what few tasks need to a skill or a scoped rule"
             if heaviest:
-                cause += f"; the heaviest sections are {listed(heaviest)}"
+                cause += f"; the heaviest {'sections are' if heaviest[1:] else 'section is'} {listed(heaviest)}"
             finding = Finding("file-too-large", source.path, line_span(text, 0), "Large for", cause, remedy)
             yield AgentFinding(finding, loadout, tokens=tokens)
     if may_exceed(most_memory, memory) and (total := sum(source.tokens(model) for source in memory)) > most_memory:

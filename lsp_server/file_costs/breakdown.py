@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from lsp_server.agents.sources import Source
 from lsp_server.base.wording import markdown_table, markdown_text, percent
 from lsp_server.file_costs.costs import section_costs
 from lsp_server.file_costs.parts import ImportCost, import_costs
@@ -24,7 +23,8 @@ def by_agent(found: list[FileStatus], text: str) -> str:
         when = status.when(text)
         if source and source.reason:
             waits = source.state == "lazy" or (source.state == "listed" and source.kind == "rule")
-            when += f": the text arrives once {source.reason}" if waits else f": {source.reason}"
+            arrives = "it is listed" if source.state == "lazy" and status.has_only_header else "the text arrives"
+            when += f": {arrives} once {source.reason}" if waits else f": {source.reason}"
         if status.room_bytes is not None:
             when += f"; {status.room_bytes:,} bytes left under its cap"
         window = f"{percent(status.tokens, model.window)} of {model.window:,}"
@@ -40,15 +40,16 @@ def one_section(found: list[FileStatus], section: Section, text: str) -> str:
     for status in found:
         if status.source and status.is_used:
             source, model = status.source, status.loadout.model
-            on_demand = source.state == "listed"
-            (tokens,) = section_costs(Source.of_text(text) if on_demand else source, model, [section])
-            when = "when used" if on_demand else replace(status, source=replace(source, cut_at=None)).when(text)
+            (tokens,) = section_costs(status.body(text), model, [section])
+            uncut = replace(status, source=replace(source, cut_at=None))
+            when = "when used" if status.has_only_header else uncut.when(text)
             if source.cut_at is not None and source.cut_at < section.end:
                 when = "never: past the cut" if source.cut_at <= section.heading.start else "only up to the cut"
             rows.append((status.loadout.agent.name, f"{tokens:,}", percent(tokens, model.window), when))
+    if not rows:
+        return f"No active agent loads this file by itself.\n\n{by_agent(found, text)}"
     title = f"**{markdown_text(section.title)}**, with its subsections\n\n"
-    table = markdown_table(("Agent", "Tokens:", "Window:", "Loads"), rows)
-    return title + (table + _method(found) if rows else "No active agent loads this file.")
+    return title + markdown_table(("Agent", "Tokens:", "Window:", "Loads"), rows) + _method(found)
 
 
 def one_import(project: Project, found: list[FileStatus], cost: ImportCost) -> str:
@@ -74,11 +75,7 @@ def whole_file(project: Project, path: Path, found: list[FileStatus]) -> str:
     names = [f"{agent.name}:" for agent in agents]
     if used and (headings := sections(text)):
         lines = Lines(text)
-        columns = [
-            section_costs(Source.of_text(text) if s.source.state == "listed" else s.source, s.loadout.model, headings)
-            for s in used
-            if s.source
-        ]
+        columns = [section_costs(status.body(text), status.loadout.model, headings) for status in used]
         rows = sorted(zip(headings, *columns, strict=True), key=lambda row: -max(row[1:]))[:_MOST_ROWS]
         cells = (
             (f"{'#' * s.level} {s.title}", str(lines.locate(s.heading.start)[0] + 1), *_figures(costs))

@@ -1,7 +1,6 @@
 """What parts of a file cost, as one agent sends it."""
 
 import bisect
-import itertools
 from collections.abc import Iterable, Iterator
 
 from lsp_server.agents.sources import Source
@@ -22,11 +21,8 @@ def sent_parts(source: Source, spans: Iterable[Span]) -> Iterator[str]:
 
 def section_costs(source: Source, model: Model, found: Iterable[Section]) -> list[int]:
     """Each section with its subsections, without what it imports."""
-    spans = [section.span for section in found]
-    edges = sorted({edge for span in spans for edge in span})
-    parts = sent_parts(source, itertools.starmap(Span, itertools.pairwise(edges)))
-    before = dict(zip(edges, itertools.accumulate(map(model.count, parts), initial=0), strict=False))
-    return [before[end] - before[start] for start, end in spans]
+    # Each is counted whole: fitted counts are rounded, so a sum of its parts could exceed its file.
+    return [model.count(part) for part in sent_parts(source, (section.span for section in found))]
 
 
 def heaviest_sections(text: str, source: Source, model: Model) -> list[str]:

@@ -26,8 +26,8 @@ class ImportCost(NamedTuple):
 def heading_costs(found: list[FileStatus], text: str) -> list[HeadingCost]:
     """As the first agent that uses the file counts them."""
     status = next((status for status in found if status.is_used), found[0])
-    source = status.source
-    if not source or source.state not in ("loaded", "lazy") or source.cut_at is not None:
+    source = status.body(text)
+    if source.cut_at is not None:
         source = Source.of_text(text)
     cuts = [(s.loadout.agent.name, s.source.cut_at) for s in found if s.source and s.source.cut_at is not None]
     costs = section_costs(source, status.loadout.model, sections(text))

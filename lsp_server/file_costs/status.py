@@ -17,6 +17,8 @@ _MEANT_FOR_AGENTS = (
     *(f"/{file}" for agent in AGENTS.values() for file in agent.files),
     *("/SKILL.md", ".instructions.md", ".agent.md", ".mdc"),
 )
+_FILE_NAMES = {file for agent in AGENTS.values() for file in agent.files}
+_MANUAL = "only when you ask for it"
 _RANK = ("loaded", "listed", "lazy", "ignored")
 
 
@@ -42,13 +44,30 @@ class FileStatus:
         source = self.source
         return source.room_bytes if source and source.state == "loaded" and source.cut_at is None else None
 
+    @property
+    def has_only_header(self) -> bool:
+        """Its source holds an entry in a list, and the file's text arrives when the model uses it."""
+        source = self.source
+        if source and source.state == "lazy" and source.kind not in ("instructions", "import"):
+            return {piece.start for piece in source.pieces} == {None}
+        return bool(source and source.state == "listed")
+
+    def body(self, text: str) -> Source:
+        """What the costs of its sections are counted in."""
+        return self.source if self.source and self.is_used and not self.has_only_header else Source.of_text(text)
+
+    @property
+    def is_manual(self) -> bool:
+        return bool(self.source and self.source.is_manual)
+
     def when(self, text: str) -> str:
         source = self.source
         if not source or source.state == "ignored":
-            return "never"
+            return _MANUAL if self.is_manual else "never"
         if source.state == "listed":
             return "header only" if source.description or source.category == CategoryId.MEMORY_FILES else "name only"
         words = "on a matching file" if source.state == "lazy" else "always"
+        words = f"header {words}" if self.has_only_header else words
         words = f"when started in {self.started_in}/" if self.started_in else words
         if self.copies > 1:
             words += f", {self.copies} times"
@@ -60,7 +79,7 @@ class FileStatus:
 
     def summary(self, text: str) -> str:
         if not self.source or not self.is_used:
-            return "never loaded"
+            return _MANUAL if self.is_manual else "never loaded"
         model, tokens = self.loadout.model, self.tokens
         imported = with_imports(self.source, model) - self.source.size(model)
         size = f"{short_number(tokens)} tokens"
@@ -83,7 +102,7 @@ def file_statuses(project: Project, path: Path) -> list[FileStatus]:
 def summaries(found: list[FileStatus], text: str) -> list[tuple[list[Agent], str]]:
     """Agents that agree share a line; those that never load the file come last."""
     groups: dict[str, list[Agent]] = {}
-    for status in sorted(found, key=lambda status: not status.is_used):
+    for status in sorted(found, key=lambda status: (not status.is_used, not status.is_manual)):
         groups.setdefault(status.summary(text), []).append(status.loadout.agent)
     return [(agents, summary) for summary, agents in groups.items()]
 
@@ -93,15 +112,20 @@ def _status(project: Project, agent: Agent, path: Path) -> FileStatus:
     status = _in(here, real)
     if status.source or path.parent == project.folder or not path.is_relative_to(project.folder):
         return status
+    for folder in _folders_it_may_serve(project, agent, path):
+        there = _in(with_lazy(here, project.after_visiting(agent, [folder])), real)
+        if not there.source and agent.starts_anywhere:
+            there = _in(project.started_in(agent, folder), real, project.name(folder))
+        if there.source:
+            return there
+    return status
+
+
+def _folders_it_may_serve(project: Project, agent: Agent, path: Path) -> list[Path]:
+    """Another agent's file name counts too: settings may name it, or the file beside it may import it."""
+    names = {file.partition("/")[0] for file in agent.files} | ({path.name} & _FILE_NAMES)
     parts = path.relative_to(project.folder).parts
-    own = next((index for index, part in enumerate(parts) if part.startswith(".")), len(parts) - 1)
-    folder = project.folder.joinpath(*parts[:own])
-    if folder == project.folder or not any(parts[own] == file.partition("/")[0] for file in agent.files):
-        return status
-    status = _in(with_lazy(here, project.after_visiting(agent, [folder])), real)
-    if status.source or not agent.starts_anywhere:
-        return status
-    return _in(project.started_in(agent, folder), real, project.name(folder))
+    return [project.folder.joinpath(*parts[:index]) for index, part in enumerate(parts) if index and part in names]
 
 
 def _in(loadout: Loadout, real: Path, started_in: str = "") -> FileStatus:

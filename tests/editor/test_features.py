@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from lsp_server.agents.registry import AGENTS
+from lsp_server.api.lenses import file_hints, file_lenses
 from tests.support.core import places, project_in, prose, rule, skill
-from tests.support.driver import Editor, tare_json
+from tests.support.driver import Editor, lay_out, tare_json
 from tests.support.editing import await_analysis, document, shown
 
 WHOLE = {"start": {"line": 0, "character": 0}, "end": {"line": 9999, "character": 0}}
@@ -55,6 +57,70 @@ def test_lenses_say_cost_share_and_when_for_each_agent(make_repo, home):
         ".claude/rules/a.md": ["Claude Code: N · on a matching file | Codex: never loaded"],
         ".claude/skills/s/SKILL.md": ["Claude Code: N · header only | Codex: never loaded"],
     }
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "beside", "when"),
+    [
+        ("claude", ".github/CLAUDE.md", {}, "on a matching file"),
+        ("claude", "pkg/.notes/deep/CLAUDE.md", {}, "on a matching file"),
+        ("claude", ".notes/.claude/rules/a.md", {}, "on a matching file"),
+        ("codex", ".github/AGENTS.md", {}, "when started in .github/"),
+        ("gemini", "pkg/AGENTS.md", {"repo/pkg/GEMINI.md": "@./AGENTS.md\n"}, "on a matching file"),
+        (
+            "codex",
+            "pkg/CLAUDE.md",
+            {"home/.codex/config.toml": 'project_doc_fallback_filenames = ["CLAUDE.md"]'},
+            "when started in pkg/",
+        ),
+    ],
+)
+def test_a_nested_file_loads_in_a_hidden_folder_and_under_another_name(agent, name, beside, when, make_repo, tmp_path):
+    repo = make_repo({name: "Be brief.\n"})
+    lay_out(tmp_path, beside)
+    (lens,) = file_lenses(project_in(repo, agent), repo / name)
+    assert lens.title.endswith(f" · {when}")
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [("pkg/.claude/skills/s/SKILL.md", ""), (".claude/skills/s/SKILL.md", "paths: pkg/**\n")],
+)
+def test_a_skill_that_is_listed_later_has_its_sections_counted(name, header, make_repo, home):
+    body = f"# Steps\n{prose(10)}"
+    path = (repo := make_repo({name: f"---\nname: s\ndescription: Ships.\n{header}---\n{body}"})) / name
+    with Editor(repo, home, {"agents": ["claude"]}) as editor:
+        ((line, _, label),) = hints(editor, path)
+        assert tokens(label) == project_in(repo, "claude").loadout(AGENTS["claude"]).model.count(body)
+        assert editor.at("hover", path, line)["contents"]["value"].count(f"| {tokens(label)} | ") == 1
+        assert editor.titles(path)[0].endswith(" · header on a matching file")
+
+
+def test_a_file_that_is_not_sent_says_how_it_could_be(make_repo, home):
+    files = {
+        ".claude/skills/s/SKILL.md": "---\nname: s\ndescription: Ships.\ndisable-model-invocation: true\n---\nGo.\n",
+        ".cursor/rules/a.mdc": "---\nalwaysApply: false\n---\nGo.\n",
+        ".cursor/rules/b.md": "# Reviews\nGo.\n",
+    }
+    repo = make_repo(files)
+    with Editor(repo, home, {"agents": ["claude", "cursor"]}) as editor:
+        manual_skill, manual_rule, skipped = (repo / name for name in files)
+        assert editor.titles(manual_skill) == ["Claude Code, Cursor: only when you ask for it"]
+        assert editor.titles(manual_rule) == ["Cursor: only when you ask for it | Claude Code: never loaded"]
+        assert "| Cursor |  |  | never: " in editor.at("hover", skipped, 0)["contents"]["value"]
+
+
+def test_cursor_lists_a_skill_with_paths_only_for_a_matching_file(make_repo):
+    repo = make_repo({".cursor/skills/s/SKILL.md": skill("s", more="paths: pkg/**\n")})
+    (lens,) = file_lenses(project_in(repo, "cursor"), repo / ".cursor/skills/s/SKILL.md")
+    assert "header on a matching file" in lens.title
+
+
+def test_the_heading_over_a_whole_file_costs_what_the_file_does(make_repo):
+    text = "# Top\n" + "".join(f"## Part {number}\nKeep it short.\n" for number in range(30))
+    path = make_repo({"CLAUDE.md": text.strip()}) / "CLAUDE.md"
+    project = project_in(path.parent, "claude")
+    assert tokens(file_hints(project, path)[0].label) == tokens(file_lenses(project, path)[0].title)
 
 
 @pytest.mark.parametrize(("lines", "words"), [(100, "Gemini CLI"), (600, "bytes left"), (700, "cut at line")])

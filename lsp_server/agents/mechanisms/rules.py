@@ -120,7 +120,8 @@ def _activated(snapshot: Snapshot, source: Source, form: RuleFormat, base: Path,
         return source
     if activation.mode in ("manual", "off"):
         asked = "it is loaded only when asked for by name" if activation.mode == "manual" else "it is switched off"
-        return source.withheld("ignored", activation.fault or asked)
+        is_manual = activation.mode == "manual" and not activation.fault
+        return replace(source, is_manual=is_manual).withheld("ignored", activation.fault or asked)
     waits = f"a file that matches {listed(globs.patterns, most=3)} is read" if globs else "the model asks for it"
     if activation.uncertain:
         waits += f" ({activation.uncertain})"

@@ -9,6 +9,8 @@ def _in_vscode(item: Item) -> str:
 
 
 def _in_cursor(item: Item) -> str:
+    if item.id.kind == "skill":
+        return in_front_matter(item)
     return "switch it off under Settings, MCP" if item.id.kind == "mcp" else ""
 
 
