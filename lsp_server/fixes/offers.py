@@ -16,6 +16,7 @@ from lsp_server.file_costs.status import FileStatus, file_statuses
 from lsp_server.fixes import sharing
 from lsp_server.fixes.budget_plan import fit
 from lsp_server.fixes.change import Change, can_rearrange, is_editable, is_markdown, priced
+from lsp_server.fixes.duplicates import without_repeats
 from lsp_server.fixes.memory_files import memory_sources
 from lsp_server.fixes.moving import SectionMove
 from lsp_server.fixes.pointers import to_pointer
@@ -30,6 +31,7 @@ from lsp_server.project.project import Project
 
 _MOST = 20  # sections or imports in one selection
 _OF_TWO_SOURCES = ("sent-twice", "not-shared", "shadowed")
+_OF_SIZE = ("truncated", "file-too-large", "memory-too-large")
 _SIGNS_OF_PADDING = (" \n", " \r", "\t\n", "\t\r", "\n\n\n", "\n\r\n\r\n", "  |", "|  ", "----")
 _LONG_TEXT_CHARS = 20_000
 
@@ -71,8 +73,10 @@ def proposals(project: Project, path: Path, span: Span) -> Iterator[Proposal]:
         yield Proposal("fit", FixKind.REFACTORING, title, lambda: project.derive(fit).change, cut)
     if not found or not can_rearrange(project, real):
         return
-    if is_first_line or here or any(touches(table.start, table.end) for table in top_blocks(text, "Table")):
-        yield from _tidying(project, real, is_on_repeat=is_first_line or any(p.code == "sent-twice" for p in here))
+    codes = {problem.code for problem in here}
+    is_on_size = is_first_line or not codes.isdisjoint(_OF_SIZE)
+    is_on_padding = is_on_size or any(touches(table.start, table.end) for table in top_blocks(text, "Table"))
+    yield from _tidying(project, real, for_padding=is_on_padding, for_repeats=is_on_size or "sent-twice" in codes)
     if is_first_line or any(problem.code in _OF_TWO_SOURCES for problem in here):
         yield from _sharing(project, path, found, problems, whole=any(p.code == "not-shared" for p in here))
     for cost in [cost for cost in import_costs(found) if touches(*cost.span) and any(cost.tokens.values())][:_MOST]:
@@ -91,7 +95,7 @@ def _repairs(project: Project, problem: Problem) -> Iterator[Proposal]:
             yield Proposal(key, FixKind.REPAIR, repair.title, work_out, problem)
 
 
-def _tidying(project: Project, path: Path, *, is_on_repeat: bool) -> Iterator[Proposal]:
+def _tidying(project: Project, path: Path, *, for_padding: bool, for_repeats: bool) -> Iterator[Proposal]:
     def work_out() -> Change | None:
         steps: list[Change] = []
         while step := next(safe_fixes_in(steps[-1].after if steps else project, path), None):
@@ -99,10 +103,15 @@ def _tidying(project: Project, path: Path, *, is_on_repeat: bool) -> Iterator[Pr
         texts = {file: text for step in steps for file, text in step.texts.items()}
         return priced(project, "; ".join(step.what for step in steps), texts)
 
-    if not is_markdown(path) or path not in project.loaded_files():
+    if not (for_padding or for_repeats) or not is_markdown(path) or path not in project.loaded_files():
         return
-    if _has_padding(project.snapshot.text(path)) or (is_on_repeat and _has_repeats(project, path)):
+    if (for_padding and _has_padding(project, path)) or (for_repeats and _has_spare_repeats(project, path)):
         yield Proposal("tidy", FixKind.SAFE, f"Remove padding and repeats in {project.name(path)}", work_out)
+
+
+def _has_spare_repeats(project: Project, path: Path) -> bool:
+    """A repeat must stay if another agent has only this copy. That takes longer to see than that there is one."""
+    return _has_repeats(project, path) and bool(without_repeats(project, [path]))
 
 
 def _has_repeats(project: Project, path: Path) -> bool:
@@ -116,11 +125,16 @@ def _has_repeats(project: Project, path: Path) -> bool:
     return False
 
 
-def _has_padding(text: str) -> bool:
-    """The full test renders the text, so in a long one a sign of padding has to do."""
+def _has_padding(project: Project, path: Path) -> bool:
+    """That costs a token. The full test renders the text, so in a long one a sign of padding has to do."""
+    text = project.snapshot.text(path)
     if not any(sign in text for sign in _SIGNS_OF_PADDING):
         return False
-    return len(text) > _LONG_TEXT_CHARS or without_spare_whitespace(text) != text
+    if len(text) > _LONG_TEXT_CHARS:
+        return True
+    tidy = without_spare_whitespace(text)
+    models = (status.loadout.model for status in file_statuses(project, path) if status.is_used)
+    return any(model.count(tidy) < model.count(text) for model in models)
 
 
 def _sharing(
@@ -132,10 +146,9 @@ def _sharing(
         return
     if snapshot.real(own) != own or snapshot.real(shared) != shared:
         return
-    if snapshot.is_file(shared):
-        is_one_source = f"@{sharing.SHARED}" in snapshot.text(own).replace("@./", "@")
-    else:
-        is_one_source = all(status.is_used for status in found)
+    if not snapshot.is_file(shared) and all(status.is_used for status in found):
+        return  # there is one source, and its repeats are in other files
+    is_one_source = snapshot.is_file(shared) and f"@{sharing.SHARED}" in snapshot.text(own).replace("@./", "@")
     has_problem = any(problem.code in ("sent-twice", "not-shared") for problem in problems)
     if not is_one_source or has_problem or _has_repeats(project, own):
         work_out = partial(sharing.share_source, project, path.parent, whole=whole)

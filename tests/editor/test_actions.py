@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from pygls.uris import to_fs_path
 
+from lsp_server.api.file_fixes import fixes_at
+from lsp_server.markdown.spans import Span
 from tests.support.core import places, project_in, prose, rule
 from tests.support.driver import Editor
 from tests.support.editing import actions, document
@@ -175,3 +177,25 @@ def test_a_short_repeat_can_be_dropped_only_while_its_other_copy_is_on_disk(make
         paths.remove(last)
         paths[0].unlink()
         assert actions(editor, last, 0) == []
+
+
+REPEAT = "Always run the whole test suite and the linter before you commit, and never push to the main branch.\n"
+PADDED = (
+    "# Shop\n\nRead @gone.md\n\n| a          | b          |\n|------------|------------|\n| c          | d          |\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("files", "agents", "line", "keys"),
+    [
+        ({"CLAUDE.md": PADDED}, ["claude"], 0, ["tidy"]),
+        ({"CLAUDE.md": PADDED}, ["claude"], 2, []),  # a problem that tidying does not touch
+        ({"AGENTS.md": "Test it first ⚠️ \nShip it.\n"}, ["codex"], 0, []),  # the space is free
+        ({"CLAUDE.md": REPEAT, ".cursor/rules/a.mdc": rule("alwaysApply: true") + REPEAT}, ["claude", "cursor"], 0, []),
+    ],
+)
+def test_tidying_and_sharing_are_offered_only_where_they_do_something(files, agents, line, keys, make_repo):
+    name, text = next(iter(files.items()))
+    repo, at = make_repo(files), sum(map(len, text.splitlines(True)[:line]))
+    offered = fixes_at(project_in(repo, " ".join(agents)), repo / name, Span(at, at))
+    assert [fix.key for fix in offered if fix.key in ("tidy", "share")] == keys
