@@ -59,6 +59,8 @@ def switch(project: Project, params: SwitchParams) -> SwitchReport:
     )
     saved = _saving(switching, agent, item, on=params.on)
     notes = [f"Not counted: {words}." for words in missing_in_words(saved.missing)]
+    if item.id.kind == "skill" and saved.tokens and saved.tokens < 0:
+        notes.append("The skill listing is over its budget, so other descriptions fill any room that it leaves.")
     if switching.still_off:
         notes.append(f"It stays off: {switching.still_off}.")
     notes += (
@@ -69,7 +71,7 @@ def switch(project: Project, params: SwitchParams) -> SwitchReport:
     needs_flag = None
     if files and switching.reach != (params.reach or "private"):
         needs_flag = _needs_flag(switching, agent, item, on=params.on)
-    hindrance = obstacle(switching)
+    hindrance = obstacle(switching, agent, item, on=params.on)
     preview = preview_id(list(change.files()))
     if params.write and files:
         if project.editor_settings.get("untrusted"):

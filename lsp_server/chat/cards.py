@@ -15,7 +15,7 @@ _WARNING_PERCENT = 80
 # The core words its advice for a terminal, and the panel's user may have no `tare` there.
 _IN_A_CHAT = {
     r"`tare mcp`": "/mcp measure",
-    r"`tare (sessions|context|bill|resume|compare|(?:off|on|fix) [\w :-]+)`": r"/\1",
+    r"`tare (sessions|context|bill|resume|compare|(?:off|on|fix) [\w .:-]+)`": r"/\1",
     r" \(to measure that, run `tare verify[\w -]*`\)": "",
 }
 

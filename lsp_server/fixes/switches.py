@@ -1,5 +1,6 @@
 """Choosing the edit that switches something off or on. An edit counts only if loading with it shows that it works."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,7 +72,7 @@ def no_switch(board: Switchboard, item: Item, *, on: bool) -> TareError:
     return TareError(f"{words} The nearest: {nearest}." if nearest else words)
 
 
-def obstacle(switching: Switching) -> str:
+def obstacle(switching: Switching, agent: Agent, item: Item, *, on: bool) -> str:
     """Why the change would not stay with those whom it is meant for."""
     project = switching.change.project
     for path in switching.change.named:
@@ -81,7 +82,8 @@ def obstacle(switching: Switching) -> str:
         if not real.is_relative_to(project.root) or ".git" in real.relative_to(project.root).parts:
             return f"{name} leads out of the project's files, to {real}. Edit that by hand."
         if switching.reach == "private" and _is_tracked(project, real):
-            return f"Git tracks {project.name(real)}, so it is not private. Untrack it, or pass --shared."
+            command = shlex.join(["tare", "on" if on else "off", str(item.id), "--agent", agent.id, "--shared"])
+            return f"Git tracks {project.name(real)}, so it is not private. Untrack it, or run `{command}`."
     return ""
 
 

@@ -1,6 +1,7 @@
 """A button belongs to its card."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -159,3 +160,25 @@ def test_a_switch_that_reaches_beyond_the_project_asks_first(make_repo, home, st
     editor.agrees = True
     editor.say("/off ship")
     assert "enabled = false" in settings.read_text()
+
+
+def test_the_switch_that_a_refusal_names_works_as_typed_and_asks_first(make_repo, start):
+    repo = make_repo({**FILES, ".claude/settings.local.json": "{}"})
+    subprocess.run(["git", "add", "."], cwd=repo, check=True)
+    editor, command = start(repo, None), "/off skill:deploy --agent claude --shared"
+    assert command in editor.say("/off deploy")
+    assert editor.say(command) == "Nothing was changed."
+    editor.agrees = True
+    editor.say(command)
+    assert "deploy" in (repo / ".claude/settings.json").read_text()
+    editor.say("/on --shared deploy")
+    assert not (repo / ".claude/settings.json").exists()
+
+
+def test_fix_moves_the_section_that_is_named(make_repo, start):
+    repo = make_repo({"CLAUDE.md": f"# Shop\n\nBe brief.\n\n## Our rules\n\n{prose(40)}"})
+    editor = start(repo, None)
+    editor.agrees = True
+    editor.say('/fix --move "Our rules"')
+    assert prose(40) not in (repo / "CLAUDE.md").read_text()
+    assert [path.name for path in repo.rglob("*.md") if prose(40) in path.read_text()] == ["SKILL.md"]

@@ -143,6 +143,13 @@ def test_on_says_which_file_switches_it_off(make_repo):
     assert on(repo, "tool:Workflow", reach="shared").written
 
 
+def test_a_skill_whose_room_others_fill_says_why_it_saves_nothing(make_repo):
+    files = {f".claude/skills/s{n}/SKILL.md": skill(f"s{n}", "9#7%" * 50) for n in range(200)}
+    report = off(make_repo(files | {".claude/skills/a/SKILL.md": skill("a", "information " * 80)}), "skill:a")
+    assert report.tokens < 0
+    assert "other descriptions fill" in report.notes[0]
+
+
 def test_doing_it_twice_changes_nothing(make_repo):
     repo = make_repo(SKILL)
     assert [act(repo, "ship").written for act in (on, off, off, on, on)] == [False, True, False, True, False]

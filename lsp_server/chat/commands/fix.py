@@ -14,12 +14,16 @@ from lsp_server.chat.unsaved import refuse_unsaved
 
 
 async def fix(chat: Chat, text: str) -> TranscriptEntry:
-    given, rest = options(text, flags=("--fit",), valued=("--agent", "--budget", "--code"))
+    given, rest = options(text, flags=("--fit",), valued=("--agent", "--budget", "--code", "--move", "--keep"))
     budget = given.get("--budget", "0")
     if rest or not budget.isdecimal():
-        raise TareError("/fix takes --fit, --budget TOKENS, --code CODE and --agent A.")
-    codes = (given["--code"],) if "--code" in given else ()
-    params = api.FixParams(given.get("--agent"), fit="--fit" in given, budget=int(budget) or None, codes=codes)
+        raise TareError(
+            '/fix takes --fit, --budget TOKENS, --code CODE, --move "HEADING", --keep "HEADING" and --agent A.'
+        )
+    codes, move, keep = ((given[option],) if option in given else () for option in ("--code", "--move", "--keep"))
+    params = api.FixParams(
+        given.get("--agent"), fit="--fit" in given, budget=int(budget) or None, codes=codes, keep=keep, move=move
+    )
     prompt = await chat.prompt()
     shown = await asyncio.to_thread(api.fix, prompt.project, params)
     left = [*shown.unmet, *shown.unfixed, *shown.skipped]

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from lsp_server.agents.switching.switch import Reach
 from lsp_server.api.switch import SwitchParams, switch
 from lsp_server.base.errors import TareError
 from lsp_server.base.wording import markdown_text
@@ -13,6 +14,7 @@ from lsp_server.chat.transcript import Button, TranscriptEntry
 from lsp_server.chat.unsaved import refuse_unsaved
 
 WHAT_A_SWITCH_DOES = "A switch changes your own settings for this project, and asks first if it must reach further."
+_REACHES: dict[str, Reach] = {"--shared": "shared", "--everywhere": "everywhere"}
 
 
 async def off(chat: Chat, text: str) -> TranscriptEntry:
@@ -29,11 +31,7 @@ def settings_switch(name: str, agent: str, *, is_on: bool, label_end: str = "") 
 
 
 async def _switch(chat: Chat, text: str, *, on: bool) -> TranscriptEntry:
-    given, name = options(text, flags=(), valued=("--agent",))
-    name, _, later_agent = name.partition(" --agent ")  # as the command line takes it
-    if not name:
-        raise TareError("Name a plugin, MCP server, skill, custom agent or tool. /bill lists them.")
-    params = SwitchParams(name, on, agent=given.get("--agent") or later_agent or None)
+    params = _params(text, on=on)
     shown = await asyncio.to_thread(switch, (await chat.prompt()).project, params)
     if shown.obstacle:
         raise TareError(shown.obstacle)
@@ -44,7 +42,7 @@ async def _switch(chat: Chat, text: str, *, on: bool) -> TranscriptEntry:
         cards.new_id(), "tool", status="running", title=shown.title, detail="\n".join(shown.notes), diff=diff
     )
     outcome = replace(entry, status="done", text=markdown_text(f"{shown.title}."))
-    if shown.needs_reach and not await chat.questions.approve(chat.show(entry), "Switch", "Leave it"):
+    if shown.reach != "private" and not await chat.questions.approve(chat.show(entry), "Switch", "Leave it"):
         return chat.show(replace(entry, status="refused", text="Nothing was changed."))
     params = replace(params, agent=shown.agent, reach=shown.reach, write=True, preview=shown.preview)
     project = (await chat.prompt()).project
@@ -52,3 +50,17 @@ async def _switch(chat: Chat, text: str, *, on: bool) -> TranscriptEntry:
     await asyncio.to_thread(switch, project, params)
     await chat.prompt()  # so that the meter follows
     return chat.show(outcome)
+
+
+def _params(text: str, *, on: bool) -> SwitchParams:
+    """Options may stand before the name or after it, as on the command line."""
+    earlier, rest = options(text, flags=_REACHES, valued=("--agent",))
+    name = rest.partition(" --")[0]
+    later, more = options(rest.removeprefix(name), flags=_REACHES, valued=("--agent",))
+    given = earlier | later
+    reaches = [reach for flag, reach in _REACHES.items() if flag in given]
+    if not name or more:
+        raise TareError("Name one plugin, MCP server, skill, custom agent or tool. /bill lists them.")
+    if reaches[1:]:
+        raise TareError("Pass --shared or --everywhere, not both.")
+    return SwitchParams(name.strip(), on, agent=given.get("--agent") or None, reach=next(iter(reaches), None))
