@@ -2,8 +2,8 @@
 
 import asyncio
 from dataclasses import replace
+from typing import Literal
 
-from lsp_server.agents.switching.switch import Reach
 from lsp_server.api.switch import SwitchParams, switch
 from lsp_server.base.errors import TareError
 from lsp_server.base.wording import markdown_text
@@ -14,7 +14,7 @@ from lsp_server.chat.transcript import Button, TranscriptEntry
 from lsp_server.chat.unsaved import refuse_unsaved
 
 WHAT_A_SWITCH_DOES = "A switch changes your own settings for this project, and asks first if it must reach further."
-_REACHES: dict[str, Reach] = {"--shared": "shared", "--everywhere": "everywhere"}
+_REACHES: dict[str, Literal["shared", "everywhere"]] = {"--shared": "shared", "--everywhere": "everywhere"}
 
 
 async def off(chat: Chat, text: str) -> TranscriptEntry:
