@@ -1,12 +1,14 @@
 """What parts of a file cost, as one agent sends it."""
 
 import bisect
+import itertools
 from collections.abc import Iterable, Iterator
 
 from lsp_server.agents.sources import Source
 from lsp_server.base.wording import short_number
 from lsp_server.markdown.sections import Section, main_sections
 from lsp_server.markdown.spans import Span
+from lsp_server.tokens.counting import rounded, unrounded
 from lsp_server.tokens.models import Model
 
 
@@ -21,8 +23,12 @@ def sent_parts(source: Source, spans: Iterable[Span]) -> Iterator[str]:
 
 def section_costs(source: Source, model: Model, found: Iterable[Section]) -> list[int]:
     """Each section with its subsections, without what it imports."""
-    # Each is counted whole: fitted counts are rounded, so a sum of its parts could exceed its file.
-    return [model.count(part) for part in sent_parts(source, (section.span for section in found))]
+    spans = [section.span for section in found]
+    edges = sorted({edge for span in spans for edge in span})
+    parts = sent_parts(source, itertools.starmap(Span, itertools.pairwise(edges)))
+    sizes = (unrounded(part, model.tokenizer) for part in parts)
+    before = dict(zip(edges, itertools.accumulate(sizes, initial=0.0), strict=False))
+    return [rounded(before[end] - before[start]) for start, end in spans]
 
 
 def heaviest_sections(text: str, source: Source, model: Model) -> list[str]:

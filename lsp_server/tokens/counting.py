@@ -33,6 +33,16 @@ _kept: ContextVar[CountCache | None] = ContextVar("kept", default=None)
 
 def count(text: str, tokenizer: str) -> int:
     """`tokenizer` is one of the three above, or else a Hugging Face tokenizer."""
+    return rounded(unrounded(text, tokenizer))
+
+
+def rounded(tokens: float) -> int:
+    """Any text is at least one token."""
+    return max(1, round(tokens)) if tokens else 0
+
+
+def unrounded(text: str, tokenizer: str) -> float:
+    """A fitted count with its fraction, so that the parts of a text add up to the whole."""
     if not text:
         return 0
     if tokenizer not in _SHIFTS:
@@ -47,7 +57,7 @@ def count(text: str, tokenizer: str) -> int:
     else:
         vocabulary.expect_many_texts()
         total = sum(_chunks.get(chunk, _count_chunk) >> shift & 0xFFFFFFFF for chunk in chunks(text))
-    return total if tokenizer == O200K else max(1, round(total / WEIGHT_UNIT))
+    return total if tokenizer == O200K else max(1, total) / WEIGHT_UNIT
 
 
 def count_ahead(texts: Iterable[str]) -> None:
