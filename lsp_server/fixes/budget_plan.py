@@ -158,7 +158,7 @@ class _Planner:
         if len(self._taken) >= limits.PLAN_STEPS:
             return f"a plan has at most {limits.PLAN_STEPS} moves, so write this one and run it again"
         own = [each for each in self._candidates(excess) if each not in self._taken]
-        staying = sorted((c for c in own if c.verdict.reason in _STAYING), key=lambda c: -len(c.leaving))
+        staying = sorted((c for c in own if _kind_left(c)), key=lambda c: -len(c.leaving))
         if refused := [each for each in own if each in self._refused and each.verdict.rank is not Rank.SCOPED]:
             cause = (
                 "git ignores every place for it"
@@ -168,7 +168,7 @@ class _Planner:
             return f"“{refused[0].heading}” could move, but {cause}"
         if not staying:
             return "no section is left that is worth moving"
-        kinds = list(dict.fromkeys(_STAYING[each.verdict.reason] for each in staying))
+        kinds = list(dict.fromkeys(map(_kind_left, staying)))
         extent = "mostly" if any(each.verdict.rank < Rank.STAYS for each in own) else "only"
         largest = listed(list(dict.fromkeys(f"“{each.heading}”" for each in staying))[:3])
         return f"{extent} {listed(kinds)} are left, above all {largest}. Shorten them, or name one with --move"
@@ -233,7 +233,7 @@ def _chosen(gains: dict[Candidate, int], amount: int) -> list[Candidate]:
     """Reference material goes first, and of that the largest, or the smallest that is enough. None goes needlessly."""
     ranks = {each: _rank(each) for each, gain in gains.items() if gain > 0}
     if sum(map(gains.__getitem__, ranks)) < amount:
-        ranks = {each: rank for each, rank in ranks.items() if rank is not Rank.DOUBTFUL}
+        ranks = {each: rank for each, rank in ranks.items() if rank < Rank.DOUBTFUL}
     waiting, chosen = sorted(ranks, key=lambda each: (-ranks[each], gains[each])), []  # the best is last
     while waiting and amount > 0:
         best = waiting[-1]
@@ -249,6 +249,11 @@ def _chosen(gains: dict[Candidate, int], amount: int) -> list[Candidate]:
     return chosen
 
 
+def _kind_left(candidate: Candidate) -> str:
+    """What the user is told that it is, if it stays on purpose."""
+    return "rules" if candidate.verdict.rank is Rank.LAST_RESORT else _STAYING.get(candidate.verdict.reason, "")
+
+
 def _counts(source: Source) -> bool:
     """Whether it is sent, or would be but for a cut."""
     return source.state != "ignored" or source.cut_at is not None
@@ -258,7 +263,7 @@ def _rank(candidate: Candidate) -> Rank:
     is_divided = candidate.remainder.has_rules
     worth = _WORTH_DIVIDING_BYTES if is_divided else _WORTH_A_FILE_BYTES
     if candidate.section and len(candidate.leaving.encode()) < worth:
-        return Rank.DOUBTFUL
+        return max(candidate.verdict.rank, Rank.DOUBTFUL)
     return max(candidate.verdict.rank, Rank.DIVIDED) if is_divided else candidate.verdict.rank
 
 

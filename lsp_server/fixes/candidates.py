@@ -20,6 +20,7 @@ from lsp_server.project.project import Project
 
 LEAST_BYTES = 500  # a smaller section saves little more than its pointer and its skill's header cost
 _CHARS_A_RULE = 2_500  # where rules stand closer, the text between them is what they mean
+_MOST_ORDERS = 6  # more sentences than this, each out of its context, are no section that anyone would keep
 _LARGE_BYTES = 8_000  # about 2,000 tokens: more than a task should have to read to get one topic
 
 
@@ -72,7 +73,7 @@ class Outline:
         if not is_markdown(self.path) and self.path.suffix not in ("", ".txt"):
             return Verdict(Rank.REFERENCE, "code or data, which the agent can open")
         parts = [] if is_for_people(self.path) else list(self.candidates())
-        if any(part.verdict.rank is Rank.STAYS for part in parts):
+        if any(part.verdict.should_stay for part in parts):
             return Verdict(Rank.STAYS, "rules")
         return judge(self.text, self.pieces, (*titles, self.path.stem.replace("-", " ").replace("_", " ")))
 
@@ -102,7 +103,8 @@ class Outline:
             leaves_some = not asked_as and part.remainder.has_rules
             return (
                 bool(is_own_topic or leaves_some)
-                or part.verdict.rank in (Rank.STAYS, Rank.SCOPED)
+                or part.verdict.should_stay
+                or part.verdict.rank is Rank.SCOPED
                 or part.asked_as != asked_as
             )
 
@@ -110,14 +112,14 @@ class Outline:
         if len(apart) < len(inner):
             whole = self._candidate(section, titles, asked_as, list(apart))
             others = [part for parts in apart.values() for part in parts]
-            staying = sum(len(part.leaving) for part in others if part.verdict.rank is Rank.STAYS)
+            staying = sum(len(part.leaving) for part in others if part.verdict.should_stay)
             # Its heading would be the wrong name for a lone subsection, or for odds and ends from between its rules.
             is_lone = len(inner) - len(apart) == 1 and section.own_end - section.body < LEAST_BYTES
             is_lone &= bool(apart or (whole and whole[0].remainder.has_rules))
             together = (part for span, parts in inner.items() if span not in apart for part in parts)
             breaks_series = staying and any(part.heading[:1].isdigit() for part in together)
             is_one_topic = whole and (asked_as or not (is_lone or breaks_series or 2 * len(whole[0].leaving) < staying))
-            if is_one_topic and whole[0].verdict.rank is not Rank.STAYS:
+            if is_one_topic and not whole[0].verdict.should_stay:
                 return [*whole, *others]
         own = self._candidate(section._replace(end=section.own_end), titles, asked_as, [])
         return [*own, *(part for parts in inner.values() for part in parts)]
@@ -152,10 +154,13 @@ class Outline:
         leaving = "".join(text[slice(*piece.span)] for piece in found if piece.span not in staying)
         rules = len(left.orders) + len({piece.lead_in or piece.span for piece in found if piece.force >= least})
         is_mostly_rules = 2 * (len(leaving) - sum(map(len, left.orders))) < len(body)
-        is_mostly_rules |= rules > 1 + len(body) // _CHARS_A_RULE
         if verdict.rank is Rank.STAYS or (is_mostly_rules and not asked_as):
             reason = verdict.reason if verdict.rank is Rank.STAYS else "rules"
             return [Candidate(self.path, titles[-1], Verdict(Rank.STAYS, reason), body, section)]
+        if not asked_as and (rules > 1 + len(body) // _CHARS_A_RULE or len(left.orders) > _MOST_ORDERS):
+            if verdict.rank is Rank.SCOPED:
+                return [Candidate(self.path, titles[-1], Verdict(Rank.STAYS, "rules"), body, section)]
+            verdict = Verdict(Rank.LAST_RESORT, verdict.reason)
         left = left._replace(subsections=tuple(apart))
         return [Candidate(self.path, titles[-1], verdict, leaving, section, left, folder, asked_as=asked_as)]
 

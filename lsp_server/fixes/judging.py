@@ -12,7 +12,7 @@ from lsp_server.markdown.spans import Span
 
 _RECIPE_BOOK_CHARS = 2_500  # past this, commands other than those of every day are looked up, not known
 _INTRODUCTION_CHARS = 2_000
-_SHORT_LIST = 6  # items
+_SHORT_LIST_ITEMS, _SHORT_LIST_CHARS = 6, 1_500
 _FORMS = {"Table": "tables", "CodeBlock": "code and diagrams", "Item": "lists", "List": "numbered steps"}
 
 
@@ -25,12 +25,17 @@ class Rank(enum.IntEnum):
     DIVIDED = enum.auto()  # reference that leaves rules behind, so that its topic is in two places
     SCOPED = enum.auto()  # rules for one part of the tree, which still arrive there
     DOUBTFUL = enum.auto()  # it has signs of rules, so it goes only if that makes all fit
+    LAST_RESORT = enum.auto()  # reference that is full of rules, which goes only if that ends a cut
     STAYS = enum.auto()
 
 
 class Verdict(NamedTuple):
     rank: Rank
     reason: str
+
+    @property
+    def should_stay(self) -> bool:
+        return self.rank >= Rank.LAST_RESORT
 
 
 INTRODUCTION = Verdict(Rank.STAYS, "introduction")
@@ -124,13 +129,20 @@ def remainder(text: str, found: Sequence[Piece], least: Force, imports: Sequence
         else:
             orders[piece.span] = piece.orders
     # A short list under a lead-in is one thought, so it stays whole if a part of it does.
-    items = Counter(piece.lead_in for piece in found)
-    begun = {p.lead_in for p in found if p.lead_in and p.span in held and items[p.lead_in] <= _SHORT_LIST}
+    lists: dict[Span, list[Span]] = {}
+    for piece in found:
+        if piece.lead_in:
+            lists.setdefault(piece.lead_in, []).append(piece.span)
+    begun = {lead_in for lead_in, items in lists.items() if _is_short(items) and not held.isdisjoint(items)}
     held.update(piece.span for piece in found if piece.lead_in in begun)
     leading_on = {piece.lead_in for piece in found if piece.span not in held}
     held.update(piece.lead_in for piece in found if piece.lead_in and piece.lead_in not in leading_on)
     said = dict.fromkeys(order for span, own in orders.items() if span not in held for order in own)
     return Remainder(tuple(sorted(held)), tuple(sorted(repeated - held)), tuple(said))
+
+
+def _is_short(items: list[Span]) -> bool:
+    return len(items) <= _SHORT_LIST_ITEMS and items[-1].end - items[0].start <= _SHORT_LIST_CHARS
 
 
 def _is_everyday(text: str, piece: Piece) -> bool:

@@ -32,6 +32,7 @@ _VAGUE = re.compile(
 # And such a one means something else under each heading above it.
 _GENERIC = re.compile("architecture|design|structure|layout|configuration|setup|testing|tests")
 _RESERVED = re.compile("claude|anthropic")  # in the name of a skill
+_CONSTANTS = ("True", "False", "None")  # capitalised like names
 _KANA = re.compile("[\u3040-\u30ff]")
 
 
@@ -121,7 +122,7 @@ def _terms(body: str, least: int = 1) -> list[str]:
     counts = Counter({word: count for word, count in in_code.items() if not word.islower() or not word.isalpha()})
     if not counts:
         counts = in_code or Counter(_PROPER_NOUN.findall(_LINK.sub(r"\1", body)))
-    return [term for term, count in counts.most_common(5) if count >= least]
+    return [term for term, count in counts.most_common(5) if count >= least and term not in _CONSTANTS]
 
 
 def _plain(words: str) -> str:

@@ -13,7 +13,10 @@ from lsp_server.markdown.spans import Span, line_span
 
 _SHORT_CHARS = 400  # a longer piece explains, unless it opens with an order or is largely made of them
 _ESSAY_CHARS = 1_000  # past this, even one that opens with an order mainly explains it
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?][*_)\"”]*\s+|[。！？]\s*|\n(?=\s*(?:[-*+|]|\d+\.) )")
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\d)(?:(?<!\betc)|(?!\.\W*[a-z]))[.!?][*_)\"”]*\s+"
+    r"|[。！？]\s*|\n(?=\s*(?:[-*+|]|\d+\.) )"
+)
 _WHOLE_LINE = re.compile(r"[^\n]*[.!?。！？][*_)]*[ \t\r]*(?:\n|\Z)")
 _LEADS_IN = re.compile(r"(?:[:：][*_]*|\A\*\*[^*\n]+\*\*(?:[^\n]*[^\n.!?。])?)\Z")
 _ASIDE = re.compile(r"\((?![^()]*\b(?:[Yy]ou|MUST)\b)[^()]*\)")  # there, "must" says how the code works

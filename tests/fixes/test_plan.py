@@ -105,6 +105,22 @@ def test_a_command_that_stays_keeps_the_label_of_its_list(make_repo):
     assert f"{label}\n{command}" in sent(repo)
 
 
+def test_a_repeated_ban_is_not_cut_at_an_abbreviation(make_repo):
+    ban = "Never drop a table (orders, refunds, etc.) or a view by hand."
+    essay = f"{STORAGE}{ban}\n{BILLING}".replace("\n", " ").strip()
+    assert fit(repo := make_repo({"CLAUDE.md": guide(Storage=f"{essay}\n")}), 400).fits
+    assert f"\n- {ban}\n" in sent(repo)
+
+
+@pytest.mark.parametrize(("agent", "budget", "moves"), [("claude", 3_000, False), ("codex", None, True)])
+def test_reference_that_is_full_of_rules_moves_to_end_a_cut_but_not_for_a_budget(make_repo, agent, budget, moves):
+    bans = [f"Never drop table {n} by hand." for n in range(12)]
+    essays = "".join(f"{STORAGE}{ban} {BILLING}".replace("\n", " ").strip() + "\n\n" for ban in bans)
+    plan = fit(repo := make_repo({"AGENTS.md": guide(Storage=essays, Style="Tabs.\n")}), budget, agent)
+    assert (bool(plan.moves), plan.fits) == (moves, moves)
+    assert all(ban in (repo / "AGENTS.md").read_text() for ban in bans)
+
+
 def test_a_repeated_ban_brings_the_sentence_that_it_refers_to(make_repo):
     ban = "The ledger is written by a job. It must not be edited by hand."
     essay = f"{STORAGE}{ban}\n{BILLING}".replace("\n", " ").strip()
@@ -205,6 +221,13 @@ def test_a_short_list_with_a_ban_stays_whole(make_repo):
     fit(repo := make_repo({"CLAUDE.md": guide(Storage=f"{STORAGE}\n{advice}")}), 300)
     assert holders(repo, advice) == ["CLAUDE.md"]
     assert STORAGE not in sent(repo)
+
+
+def test_a_list_of_a_few_essays_is_not_held_back_by_one_ban(make_repo):
+    essays = "".join(f"- {' '.join(facts(20, topic).split())}\n" for topic in ("orders", "refunds", "taxes"))
+    repo = make_repo({"CLAUDE.md": guide(Storage=f"Four levers:\n\n- Never drop a table by hand.\n{essays}")})
+    assert fit(repo, 400).fits
+    assert "Four levers:\n\n- Never drop a table by hand.\n" in sent(repo)
 
 
 def test_no_section_moves_that_the_budget_can_do_without(make_repo):
