@@ -15,7 +15,7 @@ from lsp_server.workspace.config_edits import SettingEdit, edited, settings_text
 from lsp_server.workspace.ignoring import pattern_for
 
 # The other problems are about a whole file, or move when a comment makes the text longer.
-_ABOUT_ONE_LINE = ("import-not-loaded", "stale-reference", "sent-twice")
+_ABOUT_ONE_LINE = ("import-not-loaded", "stale-reference")
 
 
 class Silencer(NamedTuple):
@@ -39,7 +39,9 @@ def silencers(project: Project, problem: Problem) -> Iterator[Silencer]:
         return is_silenced(project.changed({path: new}), problem)
 
     takes_comments = is_markdown(path) and not project.snapshot.file(path).fault
-    if takes_comments and code in _ABOUT_ONE_LINE and problem.span.start >= body_start(text):
+    # Of repeated passages only the first is marked, and the next would take its place.
+    is_about_one_line = code in _ABOUT_ONE_LINE or (code == "sent-twice" and text.startswith("@", problem.span.start))
+    if takes_comments and is_about_one_line and problem.span.start >= body_start(text):
         end = _end_of_words(text, line_span(text, problem.span.start))
         on_the_line = f"{text[:end]} <!-- tare-ignore: {code} -->{text[end:]}"
         if works(on_the_line):

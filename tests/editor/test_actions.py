@@ -123,6 +123,7 @@ def test_a_preview_lists_its_files_in_an_order_that_never_loses_text(make_repo, 
     assert len(steps) >= 4
 
 
+REPEATED = "".join(f"Run suite {n} before you push, and say which of its tests you ran and why.\n\n" for n in range(4))
 GONE = "# Shop\n\nSee @docs/gone.md first.\n"
 
 
@@ -144,6 +145,12 @@ GONE = "# Shop\n\nSee @docs/gone.md first.\n"
             ["file", "project"],
         ),
         ({".mcp.json": "{"}, ".mcp.json", "unreadable", ["file", "project"]),
+        (
+            {"CLAUDE.md": f"Use tabs.\n\n{REPEATED}", ".claude/rules/a.md": f"Be brief.\n\n{REPEATED}"},
+            ".claude/rules/a.md",
+            "sent-twice",
+            ["file", "project"],
+        ),
     ],
 )
 def test_each_action_that_silences_a_problem_does(make_repo, home, files, name, code, scopes):
