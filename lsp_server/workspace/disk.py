@@ -80,7 +80,10 @@ class Disk:
     def real(self, path: Path) -> Path:
         if "\0" in str(path):
             return path
-        real = Path(os.path.realpath(path))
+        try:
+            real = Path(os.path.realpath(path))
+        except OSError:  # Windows cannot resolve a path on some virtual drives
+            return Path(os.path.abspath(path))
         return as_stored(real) if sys.platform == "darwin" else real
 
     def read(self, path: Path, most_bytes: int) -> bytes:

@@ -27,7 +27,8 @@ ENVIRONMENT = {
 
 
 def main() -> int:
-    install_from_debian(WINE, "wine64", "wine")
+    # Without the preloader, the heap now and then lands where Windows keeps its data, and that process does not start.
+    install_from_debian(f"{WINE}-preloader", "wine64-preloader", "wine64", "wine")
     install_from_conda(PYTHON, f"python={VERSION}", "--platform", "win-64", program="python.exe")
     stamp, wanted = FOLDER / "installed", (ROOT / "pyproject.toml").read_bytes()
     if not stamp.exists() or stamp.read_bytes() != wanted:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from lsp_server.chat.tools.editing import FileEdit, replaced
 from tests.support import mcp_server
+from tests.support.driver import posix_only
 
 KEY = "key-that-must-stay-secret"
 TOKEN = "ghp_" + "a1B2" * 9
@@ -191,10 +192,11 @@ def test_an_edit_keeps_the_files_line_endings(lines, ending):
     assert replaced(text, FileEdit("", "X\nY", "1\n2\n3")) == ending.join([*lines, "1", "2", "3", ""])
 
 
+@posix_only("`type` does not print the bytes as they are")
 def test_a_command_that_prints_a_file_of_keys_in_utf_16_leaks_no_value(make_repo, start, model):
     editor = start(make_repo({".env": "DB=correct-horse\n".encode("utf-16")}))
     editor.agrees = True
-    model.will_call(("run", {"command": f"{'type' if os.name == 'nt' else 'cat'} .env"}))
+    model.will_call(("run", {"command": "cat .env"}))
     editor.say("Go")
     assert "DB=[secret]" in model.results[0].replace("\0", "")
 

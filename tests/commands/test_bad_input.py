@@ -60,7 +60,8 @@ def check(repo, home, command="check", **options):
     ],
 )
 def test_hostile_text(make_repo, home, files, words):
-    assert words in check(make_repo(files), home).stdout
+    done = check(make_repo(files), home)
+    assert words in done.stdout, done.stderr
 
 
 def test_what_is_not_a_plain_file_is_one_problem_and_the_rest_still_works(make_repo, home):

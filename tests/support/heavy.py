@@ -32,7 +32,7 @@ def codex_trust(root):
     handler = {"async": False, "command": f"cat {root}/home/news.json", "timeout": 600, "type": "command"}
     identity = json.dumps({"event_name": "session_start", "hooks": [handler]}, separators=(",", ":"))
     key = f"{root}/home/.codex/hooks.json:session_start:0:0"
-    return f'[hooks.state."{key}"]\ntrusted_hash = "sha256:{hashlib.sha256(identity.encode()).hexdigest()}"\n'
+    return f'[hooks.state.{json.dumps(key)}]\ntrusted_hash = "sha256:{hashlib.sha256(identity.encode()).hexdigest()}"\n'
 
 
 def heavy_files(agent, root):
