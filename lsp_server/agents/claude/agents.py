@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
@@ -11,9 +10,10 @@ from lsp_server.agents.claude.settings import folders_of, read_settings
 from lsp_server.agents.mechanisms import dot_claude
 from lsp_server.agents.mechanisms.dot_claude import AgentSettings
 from lsp_server.agents.mechanisms.headers import read_markdown
+from lsp_server.agents.mechanisms.listings import last_of_a_name_first
 from lsp_server.agents.mechanisms.plugins import plugin_agents
 from lsp_server.agents.mechanisms.shapes import Text
-from lsp_server.agents.sources import Scope, Source
+from lsp_server.agents.sources import Source
 from lsp_server.workspace.config import string, strings
 
 _TOOL = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
@@ -32,7 +32,9 @@ class MainAgent(NamedTuple):
 def custom_agents(start: AgentContext) -> list[Source]:
     """Of two with one name, the earlier counts."""
     roots = folders_of(start, "agents", locked=read_settings(start).locks("agents"))
-    found = [agent for root, scope in roots for agent in _agents_in(start, root, scope)]
+    found: list[Source] = []
+    for root, scope in roots:
+        found += last_of_a_name_first(read_markdown(start, root, "agent", scope, _AGENTS))
     found += [agent for plugin in enabled_plugins(start) for agent in plugin_agents(start, plugin)]
     return [replace(agent, tools=_tools_label(dot_claude.fields_of(start, agent))) for agent in found]
 
@@ -45,14 +47,6 @@ def tool_rules(fields: AgentSettings, key: str) -> list[str]:
     """Such as `Read` or `Bash(git diff)`. Empty also stands for all tools."""
     rules = _TOOL.findall(",".join(strings(fields, key)))
     return [] if "*" in rules else rules
-
-
-def _agents_in(start: AgentContext, folder: Path, scope: Scope) -> list[Source]:
-    """Within one folder the last file of a name counts, so it is put before its namesakes."""
-    by_name: dict[str, list[Source]] = {}
-    for agent in read_markdown(start, folder, "agent", scope, _AGENTS):
-        by_name.setdefault(agent.name, []).append(agent)
-    return [agent for namesakes in by_name.values() for agent in reversed(namesakes)]
 
 
 def _main_agent(start: AgentContext) -> MainAgent | None:

@@ -33,7 +33,8 @@ def _activate(fields: Fields) -> Activation:
     if "coding-agent" in strings(fields, "excludeAgent"):
         return Activation("off")
     scoped = patterns(fields, "applyTo") or patterns(fields, "paths")
-    return Activation("always") if set(scoped) <= set(EVERYTHING) else Activation("on match", scoped)
+    has_blank = isinstance(items := fields.get("applyTo"), list) and "" in items and bool(scoped)
+    return Activation("always") if set(scoped) <= set(EVERYTHING) and not has_blank else Activation("on match", scoped)
 
 
 def apply_to_header(globs: list[str]) -> str:
@@ -110,6 +111,7 @@ def _rules(reader: InstructionReader, folder: Path, scope: Scope, form: RuleForm
 def _in_any_case(start: AgentContext, folder: Path, name: str) -> Path:
     """The usual spelling wins."""
     others = [other for other in start.snapshot.names(folder) if other.lower() == name.lower()]
+    others = [other for other in others if start.snapshot.is_there(folder / other)]
     return folder / (name if name in others or not others else others[0])
 
 

@@ -186,7 +186,8 @@ def _fault(
         return "the file is a link", top, "Link its folder instead"
     if form.rejects_bom and file.bom:
         return "it starts with a byte-order mark", top, "Save it as UTF-8 without one"
-    is_botched = (form.rejects_broken and is_seen) or (form.rejects_stray and file.text.lstrip().startswith("---"))
+    is_stray = (file.text if file.bom else file.text.lstrip()).startswith("---")  # a mark is no blank line
+    is_botched = (form.rejects_broken and is_seen) or (form.rejects_stray and is_stray)
     if fields is None and (form.needs or form.needs_front_matter or is_botched):
         if header:
             return *header.fault(form.dialect), _REPAIR

@@ -22,6 +22,14 @@ def entry_with_tools(source: Source) -> str:
     return f"{plain_entry(source)} (Tools: {source.tools or 'All tools'})"
 
 
+def last_of_a_name_first(sources: Iterable[Source]) -> list[Source]:
+    """For `first_wins`, where it is the last file of a name in one folder that counts."""
+    by_name: dict[str, list[Source]] = {}
+    for source in sources:
+        by_name.setdefault(source.name, []).append(source)
+    return [source for namesakes in by_name.values() for source in reversed(namesakes)]
+
+
 def built_in(tokens: int) -> Source:
     return Source(None, None, "skill", "builtin", "listed", name="built-in skills", unseen_tokens=tokens)
 

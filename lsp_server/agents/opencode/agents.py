@@ -27,9 +27,10 @@ _VALUE_WITH_COLON = re.compile(r"""(?m)^\w+[ \t]*:[ \t]*+[^"'\r\n].*:""")
 
 
 def _fields(header: FrontMatter) -> Mapping[str, Any] | None:
-    """Broken YAML in which it finds nothing to mend counts as no front matter at all."""
+    """Broken YAML in which it finds nothing to mend counts as no front matter at all. It mends CRLF too."""
     fields = header.fields(YAML)
-    return {} if fields is None and not _VALUE_WITH_COLON.search(header.yaml) else fields
+    is_mended = "\r\n" in header.yaml or _VALUE_WITH_COLON.search(header.yaml)
+    return {} if fields is None and not is_mended else fields
 
 
 _FORMAT = HeaderFormat(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_skills
-from lsp_server.agents.mechanisms.listings import Listing, unknown
+from lsp_server.agents.mechanisms.listings import Listing, last_of_a_name_first, unknown
 from lsp_server.agents.opencode.agents import YAML, Definition, definitions, report_what_stops_it
 from lsp_server.agents.opencode.permissions import Permissions, permissions
 from lsp_server.agents.opencode.settings import own_folders, reads_claude, settings, upwards
@@ -39,9 +39,10 @@ def _skills(start: AgentContext, allowed: Permissions) -> Iterator[Source]:
     addresses = [entry for entry in named if entry.startswith(("https://", "http://"))]
     own: Roots = [(start.path(entry), "project") for entry in named if entry not in addresses]
     own += [(root / name, scope) for root, scope in own_folders(start)[::-1] for name in ("skills", "skill")]
-    skills = [skill for root, scope in own for skill in read_skills(start, root, scope, _SKILLS, nested=True)]
-    form = replace(_SKILLS, dot_folders=True)
-    skills += [s for root, scope in _shared_roots(start) for s in read_skills(start, root, scope, form, nested=True)]
+    skills: list[Source] = []
+    for roots, form in ((own, _SKILLS), (_shared_roots(start), replace(_SKILLS, dot_folders=True))):
+        for root, scope in roots:
+            skills += last_of_a_name_first(read_skills(start, root, scope, form, nested=True))
 
     def denied(skill: Source) -> str:
         is_denied = allowed.removes("skill") or allowed.denies("skill", skill.name)
