@@ -100,13 +100,17 @@ class _Watch:
         self._report, self._recursive = report, recursive
         self._stop, self._threads = threading.Event(), list[threading.Thread]()
         self._has_ended = False
+        self._changing = threading.Lock()  # or `stop` could wait for a thread that began just after it
 
     def cover(self, folders: Iterable[str]) -> None:
         wanted = frozenset(folders)
         if wanted != self.folders:
             wanted = frozenset(filter(os.path.isdir, wanted))
-        if self._has_ended or (wanted == self.folders and not self.is_broken):
-            return
+        with self._changing:
+            if not self._has_ended and (wanted != self.folders or self.is_broken):
+                self._begin(wanted)
+
+    def _begin(self, wanted: frozenset[str]) -> None:
         self._stop.set()
         self.folders, self.is_broken, self.is_refused = wanted, False, False
         self._stop = _Stop(on_begin=lambda: self._report(None))  # a change before that has no event
@@ -115,8 +119,9 @@ class _Watch:
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
 
     def stop(self) -> None:
-        self._has_ended = True
-        self._stop.set()
+        with self._changing:
+            self._has_ended = True
+            self._stop.set()
         for thread in self._threads:
             thread.join()
 
