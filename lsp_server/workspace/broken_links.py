@@ -8,10 +8,10 @@ from lsp_server.workspace.snapshot import Snapshot
 
 def absent_target(snapshot: Snapshot, path: Path) -> Path | None:
     """Where `path` leads, if it is a link and nothing is there."""
-    if snapshot.kind(path) != "missing" or not snapshot.is_folder(path.parent):
+    if snapshot.kind(path) != "missing" or (target := snapshot.real(path)) == path:
         return None
-    target = snapshot.real(path)
-    return None if target == snapshot.real(path.parent) / path.name else target
+    is_own_link = snapshot.is_folder(path.parent) and target != snapshot.real(path.parent) / path.name
+    return target if is_own_link else None
 
 
 def meant_target(snapshot: Snapshot, root: Path, link: Path) -> Path | None:
