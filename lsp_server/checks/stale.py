@@ -97,7 +97,8 @@ def _path(project: Project, history: History, file: Path, bases: list[str], writ
             repair = Repair(f"Write {name}", file, (Edit(*span, name),))
             yield _finding(file, span, f"{path} became {new} {when}", f"Write {name}", repair)
         else:
-            yield _finding(file, span, f"{path} was deleted {when}", "Name what took its place, or take this out")
+            fate = "was split up" if commit and _renames_out_of(history, path, commit) else "was deleted"
+            yield _finding(file, span, f"{path} {fate} {when}", "Name what took its place, or take this out")
 
 
 def _exists(project: Project, path: str) -> bool:
@@ -156,13 +157,19 @@ def _successor(project: Project, history: History, path: str, commit: str | None
 
 
 def _moved_folder(history: History, folder: str, commit: str) -> str | None:
-    """Where two thirds of its files went, keeping their own paths."""
-    renames = history.renames_in(commit)
-    inside = {old.removeprefix(folder): new for old, new in renames.items() if old.startswith(f"{folder}/")}
+    """Where two thirds of its files went, keeping their own paths. A folder that was split up has no one new name."""
+    inside = _renames_out_of(history, folder, commit)
     for place, count in Counter(new.removesuffix(rest) for rest, new in inside.items() if new.endswith(rest)).items():
-        if 3 * count >= 2 * history.files_deleted_with(folder, commit):
+        took_all = all(new.startswith(f"{place}/") for new in inside.values())
+        if took_all and 3 * count >= 2 * history.files_deleted_with(folder, commit):
             return place
     return None
+
+
+def _renames_out_of(history: History, folder: str, commit: str) -> dict[str, str]:
+    """By each file's path below the folder, from its slash on."""
+    renames = history.renames_in(commit)
+    return {old.removeprefix(folder): new for old, new in renames.items() if old.startswith(f"{folder}/")}
 
 
 def _scripts(project: Project, history: History, file: Path, bases: list[str], runner: Runner) -> Iterator[Finding]:

@@ -148,6 +148,16 @@ def test_the_quick_fix_follows_renames_and_changes_nothing_else(history, home):
     assert (repo / "CLAUDE.md").read_text() == fixed
 
 
+def test_a_folder_that_was_split_up_gets_no_new_name(history):
+    images = {f"web/app/images/{number}.svg": prose(5, f"image{number}") for number in range(5)}
+    repo = history({**images, "web/app/main.ts": prose(9), "CLAUDE.md": "The code is in `web/app/`."})
+    git(repo, "mv", "web/app/main.ts", "web/main.ts")
+    git(repo, "mv", "web/app", "web/public")
+    commit(repo)
+    (problem,) = find_problems(project_in(repo))
+    assert ("web/app was split up in commit" in problem.message, problem.repairs) == (True, ())
+
+
 @posix_only("it needs a shell script in the place of git")
 def test_git_runs_once_for_each_head_and_the_editor_follows_a_commit(history, home, tmp_path):
     repo = history({**SERVER, "CLAUDE.md": OLD})
