@@ -7,20 +7,27 @@ from lsp_server.fixes.placing import Placer
 from lsp_server.fixes.rewriting import texts_after
 from lsp_server.fixes.scoping import common_folder, proposed_globs
 
+_SCOPING_CHARS = 20_000  # a title's section may be the whole file
 
-class SectionMove(Departure):
-    def to_skill(self) -> Change | None:
-        return self._change(Placer(self.project).skill(self))
 
-    def to_rule(self) -> Change | None:
-        return self._change(Placer(self.project).rule(self, proposed_globs(self.project, self.part, self.origin)))
+def possible_moves(leaving: Departure) -> dict[str, Move]:
+    """By the kind of place. They are alternatives, so each may take the same name."""
+    project, part = leaving.project, leaving.part[:_SCOPING_CHARS]
+    if KEEP_COMMENT.search(leaving.part):
+        return {}
+    moves = {
+        "skill": Placer(project).skill(leaving),
+        "rule": Placer(project).rule(leaving, proposed_globs(project, part, leaving.origin)),
+    }
+    if folder := common_folder(project, part, leaving.origin):
+        moves["nested"] = Placer(project).nested(leaving, folder)
+    return {kind: move for kind, move in moves.items() if move}
 
-    def to_nested(self) -> Change | None:
-        folder = common_folder(self.project, self.part, self.origin)
-        return self._change(Placer(self.project).nested(self, folder)) if folder else None
 
-    def _change(self, move: Move | None) -> Change | None:
-        if not move or KEEP_COMMENT.search(self.part):
-            return None
-        what = f"Move section “{self.section.title}” to {move.where}"
-        return priced(self.project, what, texts_after(self.project, [move], {}))
+def move_title(move: Move) -> str:
+    return f"Move section “{move.departure.section.title}” to {move.where}"
+
+
+def carried_out(move: Move) -> Change | None:
+    project = move.departure.project
+    return priced(project, move_title(move), texts_after(project, [move], {}))

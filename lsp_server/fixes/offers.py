@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsp_server.agents.sources import Link
-from lsp_server.base.wording import listed
 from lsp_server.checks.problem import Problem
 from lsp_server.checks.repeats import sent_passages
 from lsp_server.checks.run import find_problems
@@ -16,14 +15,14 @@ from lsp_server.file_costs.status import FileStatus, file_statuses
 from lsp_server.fixes import sharing
 from lsp_server.fixes.budget_plan import fit
 from lsp_server.fixes.change import Change, can_rearrange, is_editable, is_markdown, priced
+from lsp_server.fixes.departure import Departure
 from lsp_server.fixes.duplicates import without_repeats
 from lsp_server.fixes.memory_files import memory_sources
-from lsp_server.fixes.moving import SectionMove
+from lsp_server.fixes.moving import carried_out, move_title, possible_moves
 from lsp_server.fixes.pointers import to_pointer
 from lsp_server.fixes.repairs import repaired
 from lsp_server.fixes.safe import safe_fixes_in
-from lsp_server.fixes.scoping import common_folder, proposed_globs
-from lsp_server.fixes.whitespace import without_spare_whitespace
+from lsp_server.fixes.whitespace import may_have_spare_whitespace, without_spare_whitespace
 from lsp_server.markdown.outline import top_blocks
 from lsp_server.markdown.sections import Section, sections
 from lsp_server.markdown.spans import Span, line_span
@@ -32,7 +31,6 @@ from lsp_server.project.project import Project
 _MOST = 20  # sections or imports in one selection
 _OF_TWO_SOURCES = ("sent-twice", "not-shared", "shadowed")
 _OF_SIZE = ("truncated", "file-too-large", "memory-too-large")
-_SIGNS_OF_PADDING = (" \n", " \r", "\t\n", "\t\r", "\n\n\n", "\n\r\n\r\n", "  |", "|  ", "----")
 _LONG_TEXT_CHARS = 20_000
 
 
@@ -126,12 +124,10 @@ def _has_repeats(project: Project, path: Path) -> bool:
 
 
 def _has_padding(project: Project, path: Path) -> bool:
-    """That costs a token. The full test renders the text, so in a long one a sign of padding has to do."""
+    """That costs a token. The full test renders the text, so in a long one it has to do that there is padding."""
     text = project.snapshot.text(path)
-    if not any(sign in text for sign in _SIGNS_OF_PADDING):
-        return False
     if len(text) > _LONG_TEXT_CHARS:
-        return True
+        return may_have_spare_whitespace(text)
     tidy = without_spare_whitespace(text)
     models = (status.loadout.model for status in file_statuses(project, path) if status.is_used)
     return any(model.count(tidy) < model.count(text) for model in models)
@@ -156,17 +152,7 @@ def _sharing(
 
 
 def _moves(project: Project, path: Path, section: Section) -> Iterator[Proposal]:
-    if not (move := SectionMove.of(project, path, section)):
-        return
-
-    def proposal(key: str, where: str, work_out: Callable[[], Change | None]) -> Proposal:
-        title = f"Move section “{section.title}” to {where}"
-        return Proposal(f"{key}:{section.heading.start}", FixKind.REFACTORING, title, work_out)
-
-    yield proposal("skill", "a skill", move.to_skill)
-    part = move.part[:_LONG_TEXT_CHARS]  # a title's section may be the whole file
-    has_rules = any(agent.layout.rule for agent in move.readers) and not move.is_scoped
-    if has_rules and (globs := proposed_globs(project, part, move.origin)):
-        yield proposal("rule", f"a rule for {listed(globs, most=2)}", move.to_rule)
-    if folder := common_folder(project, part, move.origin):
-        yield proposal("nested", f"{project.name(folder)}/{sharing.SHARED}", move.to_nested)
+    if leaving := Departure.of(project, path, section):
+        for kind, move in possible_moves(leaving).items():
+            key = f"{kind}:{section.heading.start}"
+            yield Proposal(key, FixKind.REFACTORING, move_title(move), partial(carried_out, move))

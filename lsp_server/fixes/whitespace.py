@@ -25,6 +25,13 @@ def without_spare_whitespace(text: str) -> str:
     return text
 
 
+def may_have_spare_whitespace(text: str) -> bool:
+    """Quicker, since it renders nothing."""
+    text = with_line_feeds(text)
+    edits = (edit for step in (_single_blank_lines, _unpadded_tables, _trimmed_lines) for edit in step(text))
+    return any(len(new) < end - start for start, end, new in edits)
+
+
 def _rendered(text: str) -> str:
     text = with_line_feeds(text)
     return PARSER.html(text[body_start(text) :])

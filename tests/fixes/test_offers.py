@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lsp_server.agents.registry import AGENTS
-from lsp_server.fixes.offers import FixKind
+from lsp_server.fixes.offers import FixKind, proposals
 from lsp_server.fixes.safe import safe_fixes
 from lsp_server.fixes.whitespace import without_spare_whitespace
 from lsp_server.markdown.outline import PARSER
@@ -106,6 +106,30 @@ def test_a_section_moves_to_a_nested_file_that_claude_code_also_gets(make_repo):
     project = take(make_repo(API), "claude codex", "AGENTS.md", 5, "to src/api/AGENTS.md")
     assert state(project, "claude", "src/api/AGENTS.md", ["src/api/routes.py"]) == ["loaded"]
     assert places(project) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "places"),
+    [
+        ("CLAUDE.md", {}, ["a skill", "a rule for src/api/**", "src/api/CLAUDE.md"]),
+        ("CLAUDE.md", {".gitignore": ".claude\n"}, ["a document", "src/api/CLAUDE.md"]),
+        ("CLAUDE.md", {".gitignore": "src/api/*.md\n"}, ["a skill", "a rule for src/api/**"]),
+        (".claude/rules/api.md", {}, ["src/api/CLAUDE.md"]),
+    ],
+)
+def test_a_move_is_listed_only_if_it_can_be_made_and_names_its_real_place(make_repo, name, files, places):
+    header = '---\npaths: ["src/**"]\n---\n' if "rules" in name else ""
+    repo = make_repo({name: f"{header}## API\n\nIt is in `src/api/`.\n", "src/api/routes.py": "", **files})
+    listed = list(proposals(project_in(repo, "claude"), repo / name, Span(len(header), len(header))))
+    moves = [each for each in listed if each.title.startswith("Move section “")]
+    assert [each.title for each in moves] == [f"Move section “API” to {place}" for place in places]
+    assert [each.work_out().what for each in moves] == [each.title for each in moves]
+
+
+def test_white_space_in_the_code_of_a_long_file_is_no_padding(make_repo):
+    repo = make_repo({"CLAUDE.md": f"# Shop\n\n{prose(600).strip()}\n\n```\na\n  \n----\n```\n"})
+    assert (repo / "CLAUDE.md").stat().st_size > 20_000
+    assert "tidy" not in [each.key for each in proposals(project_in(repo, "claude"), repo / "CLAUDE.md", Span(0, 0))]
 
 
 def test_an_import_becomes_a_pointer(make_repo):

@@ -9,7 +9,8 @@ import pytest
 from lsp_server.agents.registry import AGENTS
 from lsp_server.api.fix import FixParams, fix
 from lsp_server.base.errors import TareError
-from lsp_server.fixes.moving import SectionMove
+from lsp_server.fixes.departure import Departure
+from lsp_server.fixes.moving import possible_moves
 from lsp_server.markdown.sections import sections
 from tests.support.core import project_in
 from tests.support.driver import move_home, tare
@@ -282,8 +283,8 @@ def test_a_section_about_one_folder_arrives_with_that_folders_files(make_repo, n
 def test_a_link_to_a_folder_does_not_scope_a_section_to_it(make_repo, link):
     text = f"## Commits\n\nThere are examples in {link}.\n"
     repo = make_repo({"CLAUDE.md": text, "docs/run.py": ""})
-    move = SectionMove.of(project_in(repo), repo / "CLAUDE.md", sections(text)[0])
-    assert (bool(move.to_skill()), move.to_rule(), move.to_nested()) == (True, None, None)
+    leaving = Departure.of(project_in(repo), repo / "CLAUDE.md", sections(text)[0])
+    assert list(possible_moves(leaving)) == ["skill"]
 
 
 @pytest.mark.parametrize(
