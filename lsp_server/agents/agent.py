@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.sources import Finding, Scope, Source
@@ -15,8 +15,7 @@ from lsp_server.tokens import counting
 from lsp_server.tokens.models import Model
 
 
-@dataclass(frozen=True, slots=True)
-class Profile:
+class Profile(NamedTuple):
     """The model, and what the agent sends of its own, in o200k_base tokens. None is unknown."""
 
     model: str | None = None
@@ -37,8 +36,7 @@ class Profile:
     seen_version: str = ""  # and the version that sent it
 
 
-@dataclass(frozen=True, slots=True)
-class SeenServer:
+class SeenServer(NamedTuple):
     """What a real request held of an MCP server."""
 
     instructions: str  # as sent, so after any cut
@@ -65,8 +63,7 @@ class McpServer:
     seen: SeenServer | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class McpSetup:
+class McpSetup(NamedTuple):
     """An agent's MCP servers, and how it sends their tools."""
 
     servers: tuple[McpServer, ...] = ()
@@ -82,8 +79,7 @@ class McpSetup:
     most_tools: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Layout:
+class Layout(NamedTuple):
     """Where a project puts text that this agent is to load on demand."""
 
     skills: tuple[str, ...] = ()  # the folders that it lists skills from, its own first
@@ -92,8 +88,7 @@ class Layout:
     nested: str | None = None  # the file that it adds when it reads in a subfolder
 
 
-@dataclass(frozen=True, slots=True)
-class SessionStore:
+class SessionStore(NamedTuple):
     """Where and how an agent saves its conversations."""
 
     format: FormatName
@@ -119,14 +114,13 @@ class Agent:
     listings: Callable[[AgentContext], Iterable[Source]]  # skills, commands and custom agents
     mcp: Callable[[AgentContext], McpSetup]
     preamble: Callable[[AgentContext], Iterable[Source]] = lambda _: ()  # prompt files, a style, hooks' output
-    layout: Layout = Layout()
+    layout: Layout = field(default_factory=Layout)
     sessions: SessionStore | None = None  # None: Tare does not read them
     memory_wrapper: int = 0  # o200k_base tokens, sent once if any memory file is
     starts_anywhere: bool = True  # False for an editor, which starts at the root of its workspace
 
 
-@dataclass(frozen=True, slots=True)
-class Loadout:
+class Loadout(NamedTuple):
     """All that one agent sends before the first message."""
 
     agent: Agent

@@ -73,7 +73,7 @@ def preamble(start: AgentContext) -> Iterator[Source]:
         for path in (folder / name for name in start.snapshot.names(folder)):
             if path.stem in ("TaskStart", "UserPromptSubmit") and path.suffix in ("", ".ps1"):
                 hook = Hook(path, 0, path.stem, str(path))
-                yield replace(unknown("hook", scope, f"the {path.stem} hook"), hook=hook)
+                yield unknown("hook", scope, f"the {path.stem} hook")._replace(hook=hook)
 
 
 def mcp(start: AgentContext) -> McpSetup:

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,13 +46,12 @@ def _activate_claude_rule(fields: Fields) -> Activation:
     return _activate(patterns(fields, "paths") or ("**",))
 
 
-_RULES = replace(
-    RULES,
+_RULES = RULES._replace(
     activate=lambda fields: _activate(patterns(fields, "applyTo")),
     dialect=LOOSE,
     dot_files=True,
 )
-_CLAUDE_RULES = replace(CLAUDE_RULES, activate=_activate_claude_rule, dialect=LOOSE, dot_files=True)
+_CLAUDE_RULES = CLAUDE_RULES._replace(activate=_activate_claude_rule, dialect=LOOSE, dot_files=True)
 
 
 def memory(start: AgentContext) -> Iterator[Source]:
@@ -80,11 +78,11 @@ def memory(start: AgentContext) -> Iterator[Source]:
 
     for location in _locations(settings, "chat.instructionsFilesLocations", RULE_FOLDERS):
         form = _CLAUDE_RULES if location.endswith(".claude/rules") else _RULES
-        form = form if location in RULE_FOLDERS else replace(form, lookalikes=())
+        form = form if location in RULE_FOLDERS else form._replace(lookalikes=())
         for folder in folders:
             for rule in read_rules(reader, start.path(location, folder), _scope(location), form, base=folder):
                 # Even a rule that is sent has its entry in the index.
-                indexed = replace(rule, wrapper_text=rule.wrapper_text * 2 + rule.description)
+                indexed = rule._replace(wrapper_text=rule.wrapper_text * 2 + rule.description)
                 yield with_linked(indexed) if rule.state == "loaded" else rule
     if settings.get("chat.useNestedAgentsMdFiles") is True:
         nested = (
@@ -94,7 +92,7 @@ def memory(start: AgentContext) -> Iterator[Source]:
         )
         for source in reader.read(nested, "project"):
             pointer = (Piece(f"- {short_path(source.path or start.folder, start.folder)}\n"),)
-            yield replace(source, state="listed", parts=pointer, wrapper_text="", reason="the model asks for it")
+            yield source._replace(state="listed", parts=pointer, wrapper_text="", reason="the model asks for it")
 
 
 def listings(start: AgentContext) -> Iterator[Source]:
@@ -177,6 +175,6 @@ AGENT = Agent(
     listings=listings,
     mcp=mcp,
     preamble=preamble,
-    layout=replace(copilot.AGENT.layout, nested=None),
+    layout=copilot.AGENT.layout._replace(nested=None),
     starts_anywhere=False,
 )

@@ -17,7 +17,7 @@ from lsp_server.markdown.front_matter import LOOSE, STRICT
 from lsp_server.workspace.config import string
 
 SKILL_FOLDERS = (".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills")
-SKILLS = replace(DOCUMENTED, honours_disable=True, honours_paths=True)
+SKILLS = DOCUMENTED._replace(honours_disable=True, honours_paths=True)
 HOOKS = HookFormat({"sessionStart": None}, lambda handler: string(handler, "command"))
 
 

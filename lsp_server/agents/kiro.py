@@ -62,7 +62,7 @@ def memory(start: AgentContext) -> Iterator[Source]:
         ]
         if source.state == "loaded" and _FOLDER_REFERENCE.search(text):
             parts.append(unknown("import", source.scope, f"the folders that {name} lists"))
-        return replace(source, parts=tuple(parts))
+        return source._replace(parts=tuple(parts))
 
     user, project = config_folder(start) / "steering", start.root / ".kiro/steering"
     yield from (with_references(source, user) for source in reader.read([user / "AGENTS.md"], "user"))
@@ -81,7 +81,7 @@ def _named_lines(file: Source, references: list[re.Match[str]]) -> Source:
     lines = Lines(file.own_text)
     ranges = sorted({(int(match[2]), int(match[3] or match[2])) for match in references})
     spans = (Span(lines.span(max(first - 1, 0)).start, lines.span(last).start) for first, last in ranges)
-    return replace(file, parts=tuple(Piece(lines.text[begin:end], begin) for begin, end in spans))
+    return file._replace(parts=tuple(Piece(lines.text[begin:end], begin) for begin, end in spans))
 
 
 def listings(start: AgentContext) -> Iterator[Source]:

@@ -56,6 +56,6 @@ def with_lazy(loadout: Loadout, after_reading: Loadout) -> Loadout:
         # Even what a scoped rule imports, which would be loaded at once had the agent started there.
         return source.withheld("lazy", source.reason if source.state == "lazy" else "a file in its folder is read")
 
-    return replace(
-        loadout, sources=(*loadout.sources, *(lazy(s) for s in after_reading.sources if s.real not in known))
+    return loadout._replace(
+        sources=(*loadout.sources, *(lazy(s) for s in after_reading.sources if s.real not in known))
     )

@@ -1,7 +1,6 @@
 """A source as it may be shown, stored or sent to a model."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from lsp_server.agents.sources import Piece, Source
 from lsp_server.base.secret_files import value_spans
@@ -34,7 +33,7 @@ def _masked(source: Source, hide: Callable[[str], str], *, in_key_file: bool) ->
         _masked(part, hide, in_key_file=in_key_file) if isinstance(part, Source) else masked_piece(part)
         for part in source.parts
     )
-    return replace(source, parts=parts, description=masked_text(source.description))
+    return source._replace(parts=parts, description=masked_text(source.description))
 
 
 def _is_key_file(source: Source) -> bool:

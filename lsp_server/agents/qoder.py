@@ -90,7 +90,7 @@ def memory(start: AgentContext) -> Iterator[Source]:
     ]
     for plugin in installed_plugins(start, config, settings):
         of_plugin = read_rules(rule_reader, plugin.folder / "rules", "plugin", RULES, base=root)
-        found += (replace(rule, plugin=plugin.name) for rule in of_plugin)
+        found += (rule._replace(plugin=plugin.name) for rule in of_plugin)
     yield from map(rules.fill, sorted(found, key=lambda rule: bool(rule.globs)))  # scoped rules get what is left
     twins = [f"{Path(name).stem}.local{Path(name).suffix}" for name in names]
     yield from reader.read((f / twin for f in (*chain, *start.visited) for twin in twins), "local", boundary=root)

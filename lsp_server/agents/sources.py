@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -58,6 +57,9 @@ class Hook(NamedTuple):
     command: str  # as written, so it may hold secrets
     label: str = ""  # what saved conversations call it, where that is not the command
 
+    def __repr__(self) -> str:
+        return f"Hook({self.path!r}, {self.event!r})"  # never the command
+
 
 class Repair(NamedTuple):
     """Edits that would remove a finding."""
@@ -74,8 +76,7 @@ class Rename(NamedTuple):
     new: Path
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     """One agent's view of a problem. It reads: `headline` AGENT: `cause`. `remedy`."""
 
     code: str
@@ -92,8 +93,7 @@ class Finding:
     is_unknown: bool = False  # the agent may read what Tare cannot, so the total is a floor
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """One appearance of a file in a request. A file that is sent twice appears twice."""
 
     path: Path | None  # as the agent names it; None for what is not a file
@@ -115,7 +115,7 @@ class Source:
     wrapper_tokens: int = 0  # and words of its own, in o200k_base tokens
     unseen_tokens: int = 0  # built-in text that Tare does not hold, in o200k_base tokens
     plugin: str = ""  # the plugin or extension that brings it
-    hook: Hook | None = field(default=None, repr=False)  # what prints it; such a source has no path
+    hook: Hook | None = None  # what prints it; such a source has no path
     size_unknown: bool = False  # it is sent, but only running something shows its text: its size is a floor
     seen_on: str = ""  # the ISO date of the request that its text was taken from
     uncertain: bool = False  # rests on an unverified fact, so it raises no problem
@@ -176,13 +176,13 @@ class Source:
         if self.state == "ignored":
             return self
         parts = tuple(part.withheld(state, reason) if isinstance(part, Source) else part for part in self.parts)
-        return replace(self, state=state, reason=reason, parts=parts)
+        return self._replace(state=state, reason=reason, parts=parts)
 
     def unverified(self, what: str) -> Source:
-        return replace(self, uncertain=True, reason=self.reason or what)
+        return self._replace(uncertain=True, reason=self.reason or what)
 
     def with_findings(self, *findings: Finding) -> Source:
-        return replace(self, findings=(*self.findings, *findings)) if findings else self
+        return self._replace(findings=(*self.findings, *findings)) if findings else self
 
     def size(self, model: Model) -> int:
         """Its own tokens, whether they are sent now or later."""

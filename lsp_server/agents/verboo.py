@@ -1,7 +1,6 @@
 """Verboo Code."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from lsp_server.agents.agent import Agent, Layout, McpSetup, Profile, SessionStore
@@ -18,8 +17,8 @@ from lsp_server.agents.sources import Roots, Source
 from lsp_server.sessions.storage import ShorteningTier
 from lsp_server.workspace.config import number, string, strings
 
-SKILLS = replace(dot_claude.SKILLS, any_case=True)
-IMPORTS = replace(dot_claude.IMPORTS, judges_link_target=False)
+SKILLS = dot_claude.SKILLS._replace(any_case=True)
+IMPORTS = dot_claude.IMPORTS._replace(judges_link_target=False)
 SHORTENING = (
     ShorteningTier(16_000, 2, 3),
     ShorteningTier(32_000, 3, 5),

@@ -62,7 +62,7 @@ def _against(commit: str, project: Project, chosen: Project, report: CheckReport
 
     as_it_was = open_project(Snapshot.of_project(project.root, Revision(project.root, commit)), project.folder)
     # With today's settings, so that adding a budget that is already passed fails nothing.
-    base = replace(chosen, snapshot=as_it_was.snapshot, faults=as_it_was.faults)
+    base = chosen._replace(snapshot=as_it_was.snapshot, faults=as_it_was.faults)
     renamed = find_renames(base, chosen)
     blamed = blame(base, chosen, renamed)
     losses = (

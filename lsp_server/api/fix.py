@@ -152,7 +152,7 @@ def _with_budgets(project: Project, params: FixParams) -> Project:
     if params.budget:
         budget = {agent.id: params.budget for agent in chosen.agents}
     agents = tuple(dict.fromkeys([*chosen.agents, *project.agents]))
-    return replace(project, agents=agents, settings=replace(project.settings, budget=budget))
+    return project._replace(agents=agents, settings=replace(project.settings, budget=budget))
 
 
 def _renames_as_diff(project: Project, moves: list[Rename]) -> Iterator[str]:

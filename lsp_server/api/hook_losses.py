@@ -1,7 +1,6 @@
 """Has an edit made a cut, or passed a budget?"""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,7 +67,7 @@ def _with(agent: str, project: Project) -> Project:
     """The agent that edits is active, unless the project's settings say which are."""
     if project.settings.agents or project.agent(agent) in project.agents:
         return project
-    return replace(project, agents=(*project.agents, project.agent(agent)))
+    return project._replace(agents=(*project.agents, project.agent(agent)))
 
 
 def _losses(project: Project) -> dict[str, list[AgentFinding]]:

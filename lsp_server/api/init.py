@@ -1,6 +1,6 @@
 """What would a first AGENTS.md say, and how does it reach the project's agents?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from lsp_server.base.wire import Wire
@@ -26,7 +26,7 @@ class FirstInstructions(Wire):
 
 
 def first_instructions(project: Project, params: InitParams) -> FirstInstructions:
-    project = replace(project, snapshot=project.snapshot.reread())
+    project = project._replace(snapshot=project.snapshot.reread())
     path, placement = project.folder / SHARED, place(project)
     existed = path.is_symlink() or path.exists()
     created = placement.created if params.write else {}

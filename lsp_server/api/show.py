@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from lsp_server.agents.masking import masked_source
 from lsp_server.agents.sources import Piece, Source
@@ -54,7 +54,7 @@ def sent_text(project: Project, params: ShowParams) -> SentText:
 def _blocks(source: Source) -> Iterator[Source]:
     """It and the imports that are sent on their own. Those follow all of its text; inline ones stand within it."""
     text_end = max((place + 1 for place, part in enumerate(source.parts) if isinstance(part, Piece)), default=0)
-    yield replace(source, parts=source.parts[:text_end])
+    yield source._replace(parts=source.parts[:text_end])
     for part in source.parts[text_end:]:
         if isinstance(part, Source):
             yield from _blocks(part)

@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +58,7 @@ class SetUp:
             return []
         model = find_model(model_name, window=self.loadout.model.window) if model_name else self.loadout.model
         if model.tokenizer not in self._by_tokenizer:
-            self._by_tokenizer[model.tokenizer] = list(self._carried(replace(self.loadout, model=model)))
+            self._by_tokenizer[model.tokenizer] = list(self._carried(self.loadout._replace(model=model)))
         return self._by_tokenizer[model.tokenizer]
 
     def assumed(self, ledger: Ledger) -> dict[str, int | None]:

@@ -55,7 +55,7 @@ def switched(loadout: Loadout, choices: ChatChoices) -> Loadout:
         replace(server, enabled=False) if choices.is_off(ItemId("mcp", server.name)) else server
         for server in loadout.mcp.servers
     )
-    return replace(loadout, sources=tuple(sources), mcp=replace(loadout.mcp, servers=tuple(servers)))
+    return loadout._replace(sources=tuple(sources), mcp=loadout.mcp._replace(servers=tuple(servers)))
 
 
 def chat_loadout(
@@ -78,8 +78,8 @@ def chat_loadout(
                 "ignored", "it comes from outside the project, and is not sent without your consent"
             )
         parts = tuple(screened(part) if isinstance(part, Source) else part for part in source.parts)
-        bare = replace(source, parts=parts, wrapper_text="", wrapper_tokens=0, unseen_tokens=0, size_unknown=False)
-        return replace(bare, findings=_as_known(source.findings))
+        bare = source._replace(parts=parts, wrapper_text="", wrapper_tokens=0, unseen_tokens=0, size_unknown=False)
+        return bare._replace(findings=_as_known(source.findings))
 
     sources = [screened(s) for s in loadout.sources if s.category in _SENT_CATEGORIES and s.scope != "builtin"]
     if remembering:
@@ -88,13 +88,13 @@ def chat_loadout(
     wrapped = tuple(_wrapped(map(masked_source, sources), project))
     agent = replace(loadout.agent, memory_wrapper=0)
     servers = tuple(s for s in loadout.mcp.servers if s.enabled and may_send(outside.needing_consent_for(s)))
-    own = replace(loadout, agent=agent, sources=wrapped, mcp=McpSetup(servers), findings=_as_known(loadout.findings))
+    own = loadout._replace(agent=agent, sources=wrapped, mcp=McpSetup(servers), findings=_as_known(loadout.findings))
     return own, tuple(sorted(left_out))
 
 
 def _as_known(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The chat does not send what Tare cannot read, so its own total is whole."""
-    return tuple(replace(finding, is_unknown=False) for finding in findings)
+    return tuple(finding._replace(is_unknown=False) for finding in findings)
 
 
 def listed_sources(loadout: Loadout) -> list[Source]:
@@ -117,7 +117,7 @@ def _wrapped(sources: Iterable[Source], project: Project) -> Iterator[Source]:
                 heading = headings.pop(source.category, "")
             if not before.endswith("\n"):
                 heading = "\n" + heading
-            source = replace(source, wrapper_text=heading)
+            source = source._replace(wrapper_text=heading)
             before = source.sent_text
         yield source
 

@@ -7,7 +7,6 @@ import functools
 import os
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from lsp_server.agents.agent import Loadout, McpServer
@@ -94,7 +93,7 @@ class OutsideFiles:
         return _sent_labels(self._projects_own)
 
     def _load_from(self, snapshot: Snapshot) -> Loadout:
-        return self._load(replace(self._project, snapshot=snapshot))
+        return self._load(self._project._replace(snapshot=snapshot))
 
 
 def _labels(source: Source) -> list[str]:

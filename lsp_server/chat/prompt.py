@@ -92,14 +92,14 @@ def build_prompt(project: Project, settings: Any, history: ChatHistory) -> Promp
     def load(project: Project) -> Loadout:
         return project.loadout(agent, model=endpoint.model, window=model.window, read=dict.fromkeys(history.read))
 
-    own = instructions.switched(replace(load(project), model=model), choices)
+    own = instructions.switched(load(project)._replace(model=model), choices)
     may_change = setup.trusted and not setup.planning
-    usable = own if may_change else replace(own, mcp=McpSetup())
+    usable = own if may_change else own._replace(mcp=McpSetup())
     loadout, awaiting_consent = instructions.chat_loadout(
         usable, project, OutsideFiles(project, load), choices.consents, remembering=setup.auto_memory
     )
     servers = list(known_servers(loadout))
-    loadout = replace(loadout, mcp=McpSetup())  # their tools are counted as the chat offers them
+    loadout = loadout._replace(mcp=McpSetup())  # their tools are counted as the chat offers them
     offer = offer_tools(
         loadout,
         mcp_tools(servers),

@@ -65,7 +65,7 @@ def _laxer(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
 
 def _new_comments(base: Project, project: Project, old_paths: Mapping[Path, Path]) -> Iterator[Problem]:
     """Those that really silence something."""
-    by_comments_alone = dataclasses.replace(project, settings=Settings())
+    by_comments_alone = project._replace(settings=Settings())
     silenced: dict[Path, list[str]] = {}
     for problem in silenced_problems(project):
         if is_silenced(by_comments_alone, problem):

@@ -1,7 +1,6 @@
 """A problem as users see it: the findings of all agents for one cause, in one message."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,8 +26,7 @@ class AgentFinding(NamedTuple):
     tokens: int | None = None  # at stake, where the finding does not hold the text
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(NamedTuple):
     code: str
     path: Path  # with links followed
     span: Span

@@ -1,7 +1,6 @@
 """Every problem of a project, for its active agents, from every folder that they may start in."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lsp_server.agents.agent import Agent
 from lsp_server.base import limits
@@ -41,7 +40,7 @@ def silenced_problems(project: Project) -> list[Problem]:
 
 def _heard(project: Project) -> list[Problem]:
     heard = (problem for problem in project.derive(_find) if not is_silenced(project, problem))
-    return [replace(problem, message=masked_text(problem.message)) for problem in heard]  # they quote the files
+    return [problem._replace(message=masked_text(problem.message)) for problem in heard]  # they quote the files
 
 
 def _find(project: Project) -> list[Problem]:

@@ -3,7 +3,6 @@
 import bisect
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from lsp_server.agents.agent import Loadout
 from lsp_server.agents.sources import Finding, Repair
@@ -37,11 +36,11 @@ def unmatched_globs(project: Project, loadout: Loadout) -> Iterator[Finding]:
             continue
         cause, remedy = f"no file matches {listed(globs.patterns, most=3)}", "Correct the globs, or delete the rule"
         repairs = []
-        if _matches(project, replace(globs, patterns=tuple(p.removeprefix("./") for p in globs.patterns))):
+        if _matches(project, globs._replace(patterns=tuple(p.removeprefix("./") for p in globs.patterns))):
             remedy = "Remove the leading ./"
             edits = tuple(Edit(*found.span(), "") for found in _HERE.finditer(text, *span))
             repairs.append(Repair(remedy, rule.path, edits))
-        elif _matches(project, replace(globs, patterns=tuple(map(_unanchored, globs.patterns)))):
+        elif _matches(project, globs._replace(patterns=tuple(map(_unanchored, globs.patterns)))):
             cause, remedy = f"{cause} from the top of the project", "Put **/ in front to match at any depth"
             repairs.append(Repair("Match at any depth", rule.path, _at_any_depth(text, span, globs)))
         body = text[header.end :]

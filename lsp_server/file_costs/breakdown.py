@@ -41,7 +41,7 @@ def one_section(found: list[FileStatus], section: Section, text: str) -> str:
         if status.source and status.is_used:
             source, model = status.source, status.loadout.model
             (tokens,) = section_costs(status.body(text), model, [section])
-            uncut = replace(status, source=replace(source, cut_at=None))
+            uncut = replace(status, source=source._replace(cut_at=None))
             when = "when used" if status.has_only_header else uncut.when(text)
             if source.cut_at is not None and source.cut_at < section.end:
                 when = "never: past the cut" if source.cut_at <= section.heading.start else "only up to the cut"

@@ -288,7 +288,7 @@ def _notes(after: Project, moves: Sequence[Move]) -> Iterator[str]:
     for agent in after.agents:
         own = [move for move in skills if agent in move.departure.readers]
         folders = {m.departure.scope if agent.starts_anywhere else after.root for m in own}
-        loadouts = (replace(after, folder=folder).loadout(agent) for folder in folders)
+        loadouts = (after._replace(folder=folder).loadout(agent) for folder in folders)
         listing = {source.real for loadout in loadouts for source in loadout.sources if source.state == "listed"}
         if missing := [move for move in own if listing.isdisjoint((move.home, *move.more))]:
             folder = f"{agent.layout.skills[0]}/" if agent.layout.skills else ""

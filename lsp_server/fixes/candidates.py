@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -238,6 +238,6 @@ class Candidates:
     def _outline(self, source: Source) -> Outline:
         assert source.real
         if source.real not in self._outlines:
-            for_all = replace(source, links=tuple(self._links[source.real].values()))
+            for_all = source._replace(links=tuple(self._links[source.real].values()))
             self._outlines[source.real] = Outline(self._project, source.real, for_all, self._steering)
         return self._outlines[source.real]

@@ -56,8 +56,7 @@ def _with_seen(loadout: Loadout, witnessed: Loadout) -> Loadout:
     hooks = {identity(source): source for source in witnessed.sources if source.hook}
     seen = {server.name: server.seen for server in witnessed.mcp.servers}
     servers = tuple(replace(server, seen=seen.get(server.name)) for server in loadout.mcp.servers)
-    return replace(
-        loadout,
+    return loadout._replace(
         sources=tuple(hooks.get(identity(source), source) if source.is_sent else source for source in loadout.sources),
-        mcp=replace(loadout.mcp, servers=servers, servers_wrapper=witnessed.mcp.servers_wrapper),
+        mcp=loadout.mcp._replace(servers=servers, servers_wrapper=witnessed.mcp.servers_wrapper),
     )

@@ -5,8 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_server.base import limits
 from lsp_server.markdown.spans import Edit, Span, line_ending, with_line_feeds
@@ -37,8 +36,7 @@ def meaning(value: Any) -> Any:
     return _WORDS[value.lower()] if value.lower() in _WORDS else float(value)
 
 
-@dataclass(frozen=True, slots=True)
-class Dialect:
+class Dialect(NamedTuple):
     """What an agent makes of YAML that a strict parser refuses."""
 
     quotes: str = ""  # it quotes the values in which this pattern is found, and tries again
@@ -54,8 +52,7 @@ STRICT = Dialect()
 LOOSE = Dialect(by_key=True, repeated_keys=True)
 
 
-@dataclass(frozen=True)
-class FrontMatter:
+class FrontMatter(NamedTuple):
     yaml: str
     start: int  # of the YAML
     end: int  # of the closing line: the body starts here
@@ -100,7 +97,7 @@ class FrontMatter:
 def front_matter(text: str) -> FrontMatter | None:
     opening = _OPEN.match(text, 0, 200)
     if not opening and re.match(r"---[ \t]*\r(?!\n)", text) and (meant := front_matter(with_line_feeds(text))):
-        return replace(meant, displaced="its lines end in a lone CR, which makes its front matter plain text")
+        return meant._replace(displaced="its lines end in a lone CR, which makes its front matter plain text")
     closing = opening and _CLOSE.search(text, opening.end())
     if not (opening and closing):
         return None

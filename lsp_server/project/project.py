@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from lsp_server.agents.agent import Agent, Loadout
 from lsp_server.agents.agent_context import AgentContext
@@ -25,8 +25,7 @@ _INSTRUCTION_NAMES = tuple(sorted({file.partition("/")[0] for agent in AGENTS.va
 _AGENT_FOLDERS = {folder.partition("/")[0] for agent in AGENTS.values() for folder in agent.layout.skills} - {".github"}
 
 
-@dataclass(frozen=True, slots=True)
-class Project:
+class Project(NamedTuple):
     snapshot: Snapshot
     folder: Path  # where agents start
     root: Path  # the git root; outside git, the folder
@@ -48,18 +47,18 @@ class Project:
         budget = {agent: tokens for agent, tokens in self.settings.budget.items() if agent == name}
         same_for = self.settings.same_for if name in self.settings.same_for else ()
         settings = replace(self.settings, budget=budget, same_for=same_for)
-        return replace(self, agents=(find_agent(name),), settings=settings)
+        return self._replace(agents=(find_agent(name),), settings=settings)
 
     def changed(self, texts: Mapping[Path, str]) -> "Project":
         """As it would be with these texts, for the same agents."""
-        return replace(self, snapshot=self.snapshot.changed(texts))
+        return self._replace(snapshot=self.snapshot.changed(texts))
 
     def derive(self, compute: Callable[["Project"], T]) -> T:
         """`compute(project)`, remembered until the settings or a file that it read change."""
 
         def tracked(snapshot: Snapshot) -> T:
             snapshot.text(settings_file(snapshot, self.root))  # so that an edit there is noticed
-            return compute(replace(self, snapshot=snapshot))
+            return compute(self._replace(snapshot=snapshot))
 
         return self.snapshot.derive((compute, self.folder, self.agents, repr(self.settings)), tracked)
 

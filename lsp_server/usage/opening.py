@@ -1,7 +1,5 @@
 """What a conversation's first request held beyond its messages is its fixed cost, whether Tare can name it or not."""
 
-from dataclasses import replace
-
 from lsp_server.agents.agent import Loadout
 from lsp_server.agents.sources import Source
 from lsp_server.base.categories import FIXED_CATEGORIES
@@ -24,7 +22,7 @@ def with_opening(loadout: Loadout, saved: Session, *, folder_is_missing: bool) -
     size = _beyond_messages(saved, witness, loadout.model)
     if size is None:
         return loadout, []
-    loadout = replace(loadout, sources=tuple(source for source in loadout.sources if not source.size_unknown))
+    loadout = loadout._replace(sources=tuple(source for source in loadout.sources if not source.size_unknown))
     if size < _total(loadout) and saved.version != loadout.agent.version:
         loadout = _without_declared(loadout, witness)
     if (rest := loadout.model.to_o200k(size - _total(loadout))) <= 0:
@@ -34,8 +32,8 @@ def with_opening(loadout: Loadout, saved: Session, *, folder_is_missing: bool) -
         f"The first request held {tokens_label(source.size(loadout.model))} beyond its messages that no other source "
         "accounts for. That is fixed cost, and counts under System prompt."
     )
-    profile = replace(loadout.profile, system_prompt=loadout.profile.system_prompt or 0)
-    return replace(loadout, profile=profile, sources=(*loadout.sources, source)), [note]
+    profile = loadout.profile._replace(system_prompt=loadout.profile.system_prompt or 0)
+    return loadout._replace(profile=profile, sources=(*loadout.sources, source)), [note]
 
 
 def _beyond_messages(saved: Session, witness: Witness | None, model: Model) -> int | None:
@@ -61,8 +59,8 @@ def _without_declared(loadout: Loadout, witness: Witness | None) -> Loadout:
     """The figures of the version that Tare was checked against are too large to be those of this one."""
     shows, profile = witness.shows if witness else (), loadout.profile
     if "prompt" not in shows:
-        profile = replace(profile, system_prompt=None)
+        profile = profile._replace(system_prompt=None)
     if "tool" not in shows:
-        profile = replace(profile, system_tools=None, deferred_tools=None)
+        profile = profile._replace(system_tools=None, deferred_tools=None)
     sources = (source for source in loadout.sources if source.scope != "builtin" or source.seen_on)
-    return replace(loadout, profile=profile, sources=tuple(sources))
+    return loadout._replace(profile=profile, sources=tuple(sources))

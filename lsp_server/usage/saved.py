@@ -1,6 +1,5 @@
 """/context for the conversations that agents have saved."""
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,7 +47,7 @@ def measure_saved(
         loadout = project.loadout(agent, model=name, window=window, tokenizer=tokenizer, read=read)
         if folder_is_missing:
             built_in = tuple(source for source in loadout.sources if source.scope == "builtin")
-            loadout = dataclasses.replace(loadout, sources=built_in, mcp=McpSetup(), findings=())
+            loadout = loadout._replace(sources=built_in, mcp=McpSetup(), findings=())
         return loadout, loadout.model
 
     measured, counted_by = subject(chosen_window)

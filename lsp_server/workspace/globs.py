@@ -3,9 +3,8 @@
 import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lsp_server.base import limits
 from lsp_server.workspace.disk import SKIPPED_FOLDERS
@@ -18,8 +17,7 @@ Anchor = Literal["base", "anywhere", "gitignore"]
 _TOP_LEVEL_ITEM = re.compile(r"(?:\{[^{}]*+\}|[^,])++")
 
 
-@dataclass(frozen=True, slots=True)
-class Globs:
+class Globs(NamedTuple):
     patterns: tuple[str, ...]
     base: Path | None = None  # None: the patterns are absolute
     anchor: Anchor = "base"

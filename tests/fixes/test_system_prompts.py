@@ -16,7 +16,7 @@ UNTIDY = f"# Top\n\n\n\n\n\n| a        | b        |\n|----------|----------|\n\n
 
 
 def with_source(project, make):
-    return replace(project, agents=tuple(replace(agent, preamble=lambda at: [make(at)]) for agent in project.agents))
+    return project._replace(agents=tuple(replace(agent, preamble=lambda at: [make(at)]) for agent in project.agents))
 
 
 def file_source(at, name, kind, *imports):

@@ -93,8 +93,8 @@ def test_suggestions_at_their_limits(messages, options, expected):
 def test_memory_files_at_their_limits(tokens, window, fires, make_repo):
     project = open_isolated(make_repo({"AGENTS.md": "x"}))
     loadout = project.loadout(project.agent("codex"), window=window)
-    notes = replace(Source.of_text("", project.root / "AGENTS.md"), unseen_tokens=tokens)
-    report = build_report(replace(loadout, sources=(notes,)), project)
+    notes = Source.of_text("", project.root / "AGENTS.md")._replace(unseen_tokens=tokens)
+    report = build_report(loadout._replace(sources=(notes,)), project)
     assert codes(report) == (["memory-files"] if fires else [])
 
 
@@ -130,7 +130,7 @@ def test_the_providers_count_is_the_headline():
 
 def test_what_is_unknown_is_never_zero(make_repo):
     project = open_isolated(make_repo({".mcp.json": '{"mcpServers": {"db": {"command": "db"}}}'}))
-    report = build_report(replace(project.loadout(project.agent("claude")), profile=Profile()), project)
+    report = build_report(project.loadout(project.agent("claude"))._replace(profile=Profile()), project)
     assert [name for name, tokens in rows(report).items() if tokens is None] == [
         "System prompt",
         "System tools",

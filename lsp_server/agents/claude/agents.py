@@ -1,7 +1,6 @@
 """Claude Code's custom agents, and the one that the `agent` setting makes it run as."""
 
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
@@ -17,8 +16,7 @@ from lsp_server.agents.sources import Source
 from lsp_server.workspace.config import string, strings
 
 _TOOL = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
-_AGENTS = replace(
-    dot_claude.AGENTS,
+_AGENTS = dot_claude.AGENTS._replace(
     shape={"name": str, "description": str},
     names=Text("[^-:][^:]*", "a name that has no colon and does not start with a hyphen"),
 )
@@ -36,7 +34,7 @@ def custom_agents(start: AgentContext) -> list[Source]:
     for root, scope in roots:
         found += last_of_a_name_first(read_markdown(start, root, "agent", scope, _AGENTS))
     found += [agent for plugin in enabled_plugins(start) for agent in plugin_agents(start, plugin)]
-    return [replace(agent, tools=_tools_label(dot_claude.fields_of(start, agent))) for agent in found]
+    return [agent._replace(tools=_tools_label(dot_claude.fields_of(start, agent))) for agent in found]
 
 
 def main_agent(start: AgentContext) -> MainAgent | None:

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.claude import sizes, tools
@@ -73,7 +72,7 @@ def _skills(start: AgentContext, settings: Settings) -> Iterator[Source]:
             is_off = skill.path is not None and skill.path.parent in off
             yield skill.withheld("ignored", "enabledPlugins turns its plugin off") if is_off else skill
     for root, scope in folders_of(start, "commands", user_first=True, locked=locked):
-        yield from (replace(command, title="") for command in dot_claude.commands(start, root, scope))
+        yield from (command._replace(title="") for command in dot_claude.commands(start, root, scope))
     for read in (plugin_commands, plugin_skills):
         for plugin in enabled_plugins(start):
             yield from read(start, plugin)
@@ -81,7 +80,7 @@ def _skills(start: AgentContext, settings: Settings) -> Iterator[Source]:
 
 def _entry(source: Source) -> str:
     is_renamed = source.description and source.title not in ("", source.name) and " " not in source.title
-    return plain_entry(replace(source, name=f"{source.name} ({source.title})") if is_renamed else source)
+    return plain_entry(source._replace(name=f"{source.name} ({source.title})") if is_renamed else source)
 
 
 def _width(line: str) -> int:

@@ -1,7 +1,6 @@
 """Claude Code's instruction files, rules and auto-memory."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
@@ -13,7 +12,7 @@ from lsp_server.agents.sources import Kind, Piece, Scope, Source
 from lsp_server.workspace.config import string
 
 OWN_NAMES, FALLBACK_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md"], ["AGENTS.md", ".claude/AGENTS.md"]
-IMPORTS = replace(dot_claude.IMPORTS, trailing=".,;:!?)]}", trails_extension=True, from_link_target=True)
+IMPORTS = dot_claude.IMPORTS._replace(trailing=".,;:!?)]}", trails_extension=True, from_link_target=True)
 
 
 def memory(start: AgentContext) -> Iterator[Source]:
@@ -74,7 +73,7 @@ def memory(start: AgentContext) -> Iterator[Source]:
 
     index = dot_claude.memory_folder(start, config, settings.values) / "MEMORY.md"
     for source in dot_claude.memory_index(reader, index, off=not remembers(settings)):
-        yield _with_notice(start, replace(source, wrapper_tokens=48 + source.own_text.count("\n")))  # lines are quoted
+        yield _with_notice(start, source._replace(wrapper_tokens=48 + source.own_text.count("\n")))  # lines are quoted
 
 
 def _with_notice(start: AgentContext, index: Source) -> Source:
@@ -83,7 +82,7 @@ def _with_notice(start: AgentContext, index: Source) -> Source:
         return index
     text = start.snapshot.text(index.path)
     lost = text[index.cut_at : index.cut_at + 80].partition("\n")[0] if text[index.cut_at - 1] == "\n" else ""
-    return replace(index, parts=(*index.parts, Piece(lost)), wrapper_tokens=index.wrapper_tokens + 65)
+    return index._replace(parts=(*index.parts, Piece(lost)), wrapper_tokens=index.wrapper_tokens + 65)
 
 
 def remembers(settings: Settings) -> bool:

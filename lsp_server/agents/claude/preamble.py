@@ -1,7 +1,6 @@
 """What Claude Code sends beside instruction files and listings: the main agent's body, a style, hooks' output."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.claude import sizes
@@ -23,7 +22,7 @@ def preamble(start: AgentContext) -> Iterator[Source]:
     yield from _main_agent_files(start)
     if style := chosen_style(start):
         name = style.source.name
-        yield replace(style.source, wrapper_text=f" {name} {name}", wrapper_tokens=sizes.STYLE_WRAPPER)
+        yield style.source._replace(wrapper_text=f" {name} {name}", wrapper_tokens=sizes.STYLE_WRAPPER)
     yield from run_once(_hooks(start))
 
 
@@ -36,7 +35,7 @@ def agent_body(start: AgentContext) -> Source | None:
     for body in reader.read([main.source.path], main.source.scope, kind="prompt"):
         if body.is_sent:
             first_turn = Piece(string(main.fields, "initialPrompt"))
-            return replace(body, name=main.source.name, plugin=main.source.plugin, parts=(*body.parts, first_turn))
+            return body._replace(name=main.source.name, plugin=main.source.plugin, parts=(*body.parts, first_turn))
     return None
 
 
@@ -55,7 +54,7 @@ def _main_agent_files(start: AgentContext) -> Iterator[Source]:
     }
     folder = memories.get(string(main.fields, "memory"))
     if folder and remembers(read_settings(start)):
-        yield replace(body, wrapper_tokens=sizes.AGENT_MEMORY)
+        yield body._replace(wrapper_tokens=sizes.AGENT_MEMORY)
         index = folder / body.name.replace(":", "-") / "MEMORY.md"
         yield from dot_claude.memory_index(InstructionReader(start), index, off=False)
     else:

@@ -1,7 +1,5 @@
 """The size of Claude Code's own prompt and tools under the settings in force."""
 
-from dataclasses import replace
-
 from lsp_server.agents.agent import Profile
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.claude import sizes, tools
@@ -35,8 +33,8 @@ def profile(start: AgentContext) -> Profile:
         settings_files=tuple(layer.path for layer in settings.layers),
     )
     if settings.bare_mode == SIMPLE_MODE:
-        sized = replace(unsized, system_prompt=sizes.SIMPLE_PROMPT, system_tools=sizes.SIMPLE_TOOLS, deferred_tools=0)
-        return replace(sized, tool_names=frozenset(), tools_off=frozenset())
+        sized = unsized._replace(system_prompt=sizes.SIMPLE_PROMPT, system_tools=sizes.SIMPLE_TOOLS, deferred_tools=0)
+        return sized._replace(tool_names=frozenset(), tools_off=frozenset())
     if prompt is None:
         return unsized
     if agent_body(start):
@@ -56,8 +54,7 @@ def profile(start: AgentContext) -> Profile:
     if style:
         prompt += 2 * wording.reminder
     tokens = _tool_sizes(settings, rules, wording, model)
-    return replace(
-        unsized,
+    return unsized._replace(
         system_prompt=prompt,
         system_tools=sum(tokens[name] for name in names - deferred),
         deferred_tools=sum(tokens[name] for name in deferred),

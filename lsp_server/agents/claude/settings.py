@@ -1,7 +1,6 @@
 """Claude Code's settings files, its own state, and the folders that it takes skills, agents and styles from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,8 +20,7 @@ class Layer(NamedTuple):
     values: AgentSettings  # empty if the file is missing or rejected
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(NamedTuple):
     layers: tuple[Layer, ...]  # later ones win
     values: AgentSettings
     env: Mapping[str, str]

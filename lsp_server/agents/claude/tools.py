@@ -1,8 +1,8 @@
 """Which of its own tools, skills and agents Claude Code has, once settings and the main agent have had their say."""
 
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.claude import sizes
@@ -16,8 +16,7 @@ _WHOLE_TOOL = re.compile(r"([^()]+)(?:\(\*?\))?")
 _AGENT_RULE = re.compile(r"(?:Agent|Task)\((.+)\)")
 
 
-@dataclass(frozen=True, slots=True)
-class ToolRules:
+class ToolRules(NamedTuple):
     denied: tuple[str, ...]  # rules, as permissions spell them
     allowed: tuple[str, ...] = ()  # by the main agent; empty for all
 

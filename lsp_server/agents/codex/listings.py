@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -83,10 +82,10 @@ def _skills(start: AgentContext) -> Iterator[Source]:
         start, skills, functools.partial(_skill_entry, roots), lambda line: -(-len(line.encode()) // 4) * 4
     )
     entries = (
-        replace(listing, ellipsis="")
+        listing._replace(ellipsis="")
         .hiding(lambda skill: unlisted or _hidden(start, skill, switches))
         .after(own)
-        .each(lambda skill: skill if described else replace(skill, description=""))
+        .each(lambda skill: skill if described else skill._replace(description=""))
         .cut_at(1_024, in_utf16=False)
         .shrunk_evenly(budget, shares_spare=True)
         .dropped_past(budget)
@@ -96,7 +95,7 @@ def _skills(start: AgentContext) -> Iterator[Source]:
     for skill in entries:
         if skill.is_sent and (root := roots[skill.path]) not in named:  # the first of a folder bears its line
             named.add(root)
-            skill = replace(skill, wrapper_text=f"- `r0` = `{root}`\n")
+            skill = skill._replace(wrapper_text=f"- `r0` = `{root}`\n")
         yield skill
 
 
@@ -116,7 +115,7 @@ def _plugin_skills(start: AgentContext) -> Iterator[tuple[Path, Source]]:
         # Installing a plugin turns its commands into skills.
         places = manifest.places(start, [*(named or ["skills"]), ".codex-plugin/migrated-command-skills"])
         found = [
-            (place, replace(skill, name=f"{prefix}:{skill.name}", plugin=manifest.plugin))
+            (place, skill._replace(name=f"{prefix}:{skill.name}", plugin=manifest.plugin))
             for place in places
             for skill in read_skills(start, place, "plugin", _SKILLS, nested=not is_portable(manifest))
         ]
@@ -174,7 +173,7 @@ def _agent(start: AgentContext, path: Path, scope: Scope, declared: Source | Non
     name = string(fields, "name") or (declared.name if declared else "")
     description = string(fields, "description") or (declared.description if declared else "")
     agent = Source(path, start.snapshot.real(path), "agent", scope, "listed", name=name or path.stem)
-    agent = replace(agent, description=description)
+    agent = agent._replace(description=description)
     given = {"name": name, "description": description}
     if not declared:
         given["developer_instructions"] = string(fields, "developer_instructions")

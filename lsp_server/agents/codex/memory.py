@@ -50,5 +50,5 @@ def _summary(reader: InstructionReader, path: Path, *, on: bool) -> Iterator[Sou
             head, tail = (
                 half.decode(errors="ignore") for half in (data[: _SUMMARY_BYTES // 2], data[-_SUMMARY_BYTES // 2 :])
             )
-            source = replace(source, parts=(Piece(head, 0), Piece(tail, len(text) - len(tail))))
+            source = source._replace(parts=(Piece(head, 0), Piece(tail, len(text) - len(tail))))
         yield source if on else source.withheld("ignored", "features.memories is off")

@@ -1,7 +1,6 @@
 """Codex's model, and what it sends of its own."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from lsp_server.agents.agent import Profile
@@ -60,7 +59,7 @@ def profile(start: AgentContext) -> Profile:
         is_off = not has_subagents(chosen, model) if key == "agents.enabled" else dig(chosen, *key.split(".")) is False
         if is_off:
             preamble, tools = preamble - savings[measured][0], tools - savings[measured][1]
-    return replace(unmeasured, system_prompt=prompt + preamble - BUILT_IN_SKILL_TOKENS[False], system_tools=tools)
+    return unmeasured._replace(system_prompt=prompt + preamble - BUILT_IN_SKILL_TOKENS[False], system_tools=tools)
 
 
 def in_catalogue(model: str) -> bool:

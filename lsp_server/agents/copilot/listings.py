@@ -5,7 +5,6 @@ import html
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
@@ -49,7 +48,7 @@ _COMMANDS = HeaderFormat(
     stand_in_lines=0,
     honours_disable=True,
 )
-_SKILLS = replace(_COMMANDS, needs_front_matter=True, skill_depth=64, skill_in_root=True, stops_at_skill=True)
+_SKILLS = _COMMANDS._replace(needs_front_matter=True, skill_depth=64, skill_in_root=True, stops_at_skill=True)
 _AGENTS = HeaderFormat(
     STRICT,
     needs=("description",),
@@ -142,7 +141,7 @@ def _agents(start: AgentContext) -> Iterator[tuple[str, Source]]:
         for place in manifest.places(start, strings(manifest.fields, "agents") or ["agents"]):
             for agent in manifest.brings(read_markdown(start, place, "agent", "plugin", _AGENTS, depth=0)):
                 name = f"{manifest.plugin}:{_identity(agent, place)}"
-                yield name, replace(agent, name=name)
+                yield name, agent._replace(name=name)
 
 
 def _identity(agent: Source, folder: Path) -> str:
@@ -151,4 +150,4 @@ def _identity(agent: Source, folder: Path) -> str:
 
 
 def _passed_over(source: Source, reason: str) -> Source:
-    return replace(source, state="ignored", reason=reason, findings=())
+    return source._replace(state="ignored", reason=reason, findings=())

@@ -90,7 +90,7 @@ def _found(start: AgentContext) -> Iterator[Source]:
         yield from _rules_of(plain, folder, "project", base=folder)
     for extra in filter(None, map(str.strip, start.env.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS", "").split(","))):
         folder = start.path(extra)
-        yield from _rules(plain, folder, "user", replace(RULES, lookalikes=(), skips=_OWN_FOLDERS), base=start.root)
+        yield from _rules(plain, folder, "user", RULES._replace(lookalikes=(), skips=_OWN_FOLDERS), base=start.root)
         yield from _rules_of(plain, folder, "user", base=start.root)
         if start.snapshot.is_file(path := _in_any_case(start, folder, "AGENTS.md")):
             yield _pointer(start, path)
@@ -118,4 +118,4 @@ def _in_any_case(start: AgentContext, folder: Path, name: str) -> Path:
 def _pointer(start: AgentContext, path: Path) -> Source:
     row = (Piece(f"| {path.parent} | {path} | {path.parent} |\n"),)
     source = Source(path, start.snapshot.real(path), "instructions", "user", "listed", row)
-    return replace(source, wrapper_tokens=_POINTER_GUIDE_TOKENS, reason="the model asks for it")
+    return source._replace(wrapper_tokens=_POINTER_GUIDE_TOKENS, reason="the model asks for it")

@@ -30,6 +30,6 @@ def mcp(start: AgentContext) -> McpSetup:
 def _of_plugins(start: AgentContext) -> Iterator[McpServer]:
     for manifest in plugins(start):
         variables = dict.fromkeys(_ROOT_VARIABLES, str(manifest.folder))
-        in_usual_file = list(replace(manifest, fields={}).servers(start, *_FILES))  # which beats the manifest
+        in_usual_file = list(manifest._replace(fields={}).servers(start, *_FILES))  # which beats the manifest
         for server in in_usual_file or manifest.servers(start):
             yield replace(server, cwd=manifest.folder, variables=variables)

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -82,13 +81,13 @@ def _skills(start: AgentContext) -> list[Source]:
         listing = listing.hiding(lambda _: "skills.enabled is off")
     if _is_left_out(start, "${AgentSkills}"):  # its tool for skills still has their names
         reason = "the file that replaces the system prompt has no ${AgentSkills}, so only the name is sent"
-        return listing.each(lambda skill: replace(skill, description="", reason=reason)).entries()
+        return listing.each(lambda skill: skill._replace(description="", reason=reason)).entries()
     return listing.entries(wrapper_tokens=22, with_path=True)
 
 
 def _skills_in(start: AgentContext, root: Path, scope: Scope) -> list[Source]:
     found = read_skills(start, root / "skills", scope, _SKILLS, nested=False)
-    return [replace(skill, name=re.sub(r'[:\\/<>*?"|]', "-", skill.name)) for skill in found]
+    return [skill._replace(name=re.sub(r'[:\\/<>*?"|]', "-", skill.name)) for skill in found]
 
 
 def _agents(start: AgentContext) -> list[Source]:
@@ -120,7 +119,7 @@ def _agents_in(start: AgentContext, root: Path, scope: Scope) -> Iterator[Source
     for path in (folder / name for name in snapshot.names(folder) if name.endswith(".md") and name[0] != "_"):
         if _REMOTE.search(snapshot.text(path)):  # its description is fetched
             remote = read_header(start, path, "agent", scope, HeaderFormat(LOOSE, stand_in_lines=0), path.stem)
-            yield replace(remote, size_unknown=True)
+            yield remote._replace(size_unknown=True)
         elif snapshot.is_there(path):
             yield read_header(start, path, "agent", scope, _AGENTS, path.stem)
 

@@ -1,7 +1,7 @@
 """Size caps: where an agent stops reading."""
 
 import codecs
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from lsp_server.agents.sources import Finding, Piece, Source
 from lsp_server.markdown.spans import Span, line_span
@@ -44,7 +44,7 @@ class Cap:
         source, left = self._cut(source, max(room - bom, 0), cause)
         if shared is not None:
             self.used += room - left
-        return source if self.in_chars else replace(source, room_bytes=left)
+        return source if self.in_chars else source._replace(room_bytes=left)
 
     def _cut(self, source: Source, room: int, cause: str) -> tuple[Source, int]:
         parts: list[Piece | Source] = []
@@ -64,7 +64,7 @@ class Cap:
                 parts.append(part)
                 room = max(room - size, 0)
         if cut_at is None:
-            return replace(source, parts=tuple(parts)), room
+            return source._replace(parts=tuple(parts)), room
         return cut_short(self.snapshot, source, tuple(parts), cut_at, cause, self.remedy), 0
 
 
@@ -118,5 +118,5 @@ def cut_short(
     headline = "Dropped whole by" if dropped else "Not read from here on by"
     finding = Finding("truncated", source.path, span, headline, cause, remedy, text[at:], Span(at, len(text)))
     if dropped:
-        return replace(source.withheld("ignored", cause), cut_at=at).with_findings(finding)
-    return replace(source, parts=parts, cut_at=at, reason=source.reason or cause).with_findings(finding)
+        return source.withheld("ignored", cause)._replace(cut_at=at).with_findings(finding)
+    return source._replace(parts=parts, cut_at=at, reason=source.reason or cause).with_findings(finding)

@@ -56,7 +56,7 @@ def _header_fields(header: FrontMatter) -> Fields | None:
     """Invalid YAML is mended by quoting values, which fails beside a block of text, and more often with CRLF."""
     is_crlf = "\r\n" in header.yaml
     if (_MORE_THAN_TEXT if is_crlf else _BLOCK).search(header.yaml):
-        return header.fields(replace(YAML, quotes="", tabs=is_crlf))
+        return header.fields(YAML._replace(quotes="", tabs=is_crlf))
     return header.fields(YAML)
 
 
@@ -77,7 +77,7 @@ RULES = RuleFormat(
 COMMANDS = HeaderFormat(
     YAML, dot_folders=True, named_by_path=True, when_to_use=" - {}", hidden=only_for_the_user, reread=_header_fields
 )
-SKILLS = replace(COMMANDS, honours_paths=True)
+SKILLS = COMMANDS._replace(honours_paths=True)
 AGENTS = HeaderFormat(YAML, needs=("name", "description"), reread=_header_fields)
 
 
@@ -147,6 +147,6 @@ def overridden(overrides: AgentSettings) -> Callable[[Source], Source]:
         choice = overrides.get(source.name)
         if choice in ("off", "user-invocable-only"):
             return source.withheld("ignored", f"skillOverrides sets it to {choice}")
-        return replace(source, description="") if choice == "name-only" else source
+        return source._replace(description="") if choice == "name-only" else source
 
     return apply

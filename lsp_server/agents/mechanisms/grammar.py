@@ -1,9 +1,8 @@
 """`@path` imports: which ones an agent sees."""
 
 import re
-from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lsp_server.markdown.outline import Context, Mention
 from lsp_server.markdown.spans import Span
@@ -15,8 +14,7 @@ OUTSIDE_BACKTICKS: frozenset[Context] = frozenset(
 _SPACE, _WORD = re.compile(r"\s"), re.compile(r"\S{1,1024}")
 
 
-@dataclass(frozen=True, slots=True)
-class Grammar:
+class Grammar(NamedTuple):
     contexts: frozenset[Context]  # where in the Markdown it looks
     accepts: re.Pattern[str]  # what it takes for a path
     hops: int

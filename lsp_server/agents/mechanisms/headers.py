@@ -3,9 +3,8 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_server.agents.agent_context import TOO_MANY_FOLDERS, AgentContext
 from lsp_server.agents.mechanisms.caps import first_units
@@ -40,15 +39,14 @@ _REPAIR = "Repair the front matter"
 _QUOTE = "Put the value in quotes"
 
 
-@dataclass(frozen=True, slots=True)
-class HeaderFormat:
+class HeaderFormat(NamedTuple):
     dialect: Dialect
     needs: tuple[str, ...] = ()  # keys without which the file is dropped
     needs_front_matter: bool = False  # and valid, at that
     allows_blank: bool = False  # a needed key may hold empty text
     rejects_broken: bool = False  # front matter may be absent, but not invalid
     rejects_stray: bool = False  # nor unclosed, nor after blank lines
-    shape: Mapping[str, Shape] = field(default_factory=dict)  # a value that departs from it drops the file
+    shape: Mapping[str, Shape] = {}  # a value that departs from it drops the file
     names: Text | None = None  # so does another name, whether it comes from `name` or from the path
     reread: Callable[[FrontMatter], Mapping[str, Any] | None] | None = None  # a parser of the agent's own
     rejects_bom: bool = False
@@ -157,14 +155,14 @@ def read_header(
     description = description or _first_lines(file.text, form.stand_in_lines)
     if form.when_to_use and (when := _text(fields, "when_to_use", form)):
         description += form.when_to_use.format(when)
-    source = replace(source, name=path_name if form.named_by_path else name, description=description)
-    source = replace(source, title=name, tools=", ".join(strings(fields, "tools")))
+    source = source._replace(name=path_name if form.named_by_path else name, description=description)
+    source = source._replace(title=name, tools=", ".join(strings(fields, "tools")))
     if form.honours_disable and string(fields, "disable-model-invocation").lower() in ("true", "yes"):
-        return replace(source, is_manual=True).withheld("ignored", "it sets disable-model-invocation")
+        return source._replace(is_manual=True).withheld("ignored", "it sets disable-model-invocation")
     if reason := form.hidden(fields):
-        return replace(source, is_manual=True).withheld("ignored", reason)
+        return source._replace(is_manual=True).withheld("ignored", reason)
     if form.honours_paths and set(scoped := patterns(fields, "paths")) - {"**"}:
-        source = replace(source, globs=(globs := Globs(scoped, start.folder, "gitignore")))
+        source = source._replace(globs=(globs := Globs(scoped, start.folder, "gitignore")))
         if not any(map(globs.matches, start.read)):
             return source.withheld("lazy", f"a file that matches {listed(scoped, most=3)} is read")
     return source

@@ -3,9 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.sources import Hook, Scope, Source
@@ -37,8 +36,7 @@ def shell_command(handler: Handler) -> str:
     return string(handler, "command") if is_awaited else ""
 
 
-@dataclass(frozen=True, slots=True)
-class HookFormat:
+class HookFormat(NamedTuple):
     # The events that come before a first request, each with what its matcher is held against. None: it is ignored.
     events: Mapping[str, str | None]
     command: Callable[[Handler], str] = shell_command  # "" for a handler that adds nothing

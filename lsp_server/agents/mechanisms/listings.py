@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.caps import first_units
@@ -44,8 +44,7 @@ def unknown(kind: Kind, scope: Scope, name: str, *, plugin: str = "") -> Source:
     return Source(None, None, kind, scope, "loaded", name=name, plugin=plugin, size_unknown=True)
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     """Each step gives a new listing; `entries` ends the chain."""
 
     start: AgentContext
@@ -81,7 +80,7 @@ class Listing:
                 is_beaten = (winner := winners.get(name(source))) and winner.path and winner.scope == source.scope
                 # A repair would not get it listed.
                 kept = (each for each in source.findings if not (is_beaten and each.code == "skill-not-listed"))
-                return replace(source, findings=tuple(kept)) if source.findings else source
+                return source._replace(findings=tuple(kept)) if source.findings else source
             winner = winners.setdefault(name(source), source)
             if winner is source or not winner.path:
                 return source
@@ -89,7 +88,7 @@ class Listing:
                 "ignored", f"{short_path(winner.path, self.start.root, self.start.home)} has the same name"
             )
 
-        return replace(self, sources=tuple(map(settle, self.sources)))
+        return self._replace(sources=tuple(map(settle, self.sources)))
 
     def hiding(self, reason: Callable[[Source], str]) -> "Listing":
         return self.each(lambda source: source.withheld("ignored", why) if (why := reason(source)) else source)
@@ -99,7 +98,7 @@ class Listing:
 
     def after(self, own: Iterable[Source]) -> "Listing":
         """With stand-ins for the agent's own skills, which take their share of a budget."""
-        return replace(self, sources=(*own, *self.sources))
+        return self._replace(sources=(*own, *self.sources))
 
     def cut_at(self, chars: int, *, in_utf16: bool = True) -> "Listing":
         cause = f"descriptions are cut at {chars:,} characters"
@@ -155,18 +154,17 @@ class Listing:
             lost = Finding(
                 "skill-not-listed", source.path, span, "Not listed by", cause, "Remove skills", self.entry(source)
             )
-            return replace(source.withheld("ignored", cause), findings=(lost,))
+            return source.withheld("ignored", cause)._replace(findings=(lost,))
 
         return self.each(fit)
 
     def each(self, change: Callable[[Source], Source]) -> "Listing":
-        return replace(self, sources=tuple(change(s) if s.state == "listed" else s for s in self.sources))
+        return self._replace(sources=tuple(change(s) if s.state == "listed" else s for s in self.sources))
 
     def entries(self, *, wrapper_tokens: int = 0, with_path: bool = False, heading_tokens: int = 0) -> list[Source]:
         """The first that is sent bears the heading."""
         entries = [
-            replace(
-                source,
+            source._replace(
                 parts=(Piece(self.entry(source) + "\n"),),
                 wrapper_tokens=wrapper_tokens if source.description or with_path else 0,
                 wrapper_text=str(source.path) if with_path else "",
@@ -175,14 +173,14 @@ class Listing:
             if source.name or source.path
         ]
         first = next((entry for entry in entries if entry.is_sent), None)
-        return [replace(e, wrapper_tokens=e.wrapper_tokens + heading_tokens) if e is first else e for e in entries]
+        return [e._replace(wrapper_tokens=e.wrapper_tokens + heading_tokens) if e is first else e for e in entries]
 
     @property
     def _listed(self) -> list[Source]:
         return [source for source in self.sources if source.state == "listed"]
 
     def _size(self, source: Source, chars: int | None = None) -> int:
-        cut = source if chars is None else replace(source, description=source.description[:chars])
+        cut = source if chars is None else source._replace(description=source.description[:chars])
         return self.measure(self.entry(cut) + "\n")
 
     def _shortened(self, source: Source, chars: int, cause: str, remedy: str) -> Source:
@@ -190,11 +188,11 @@ class Listing:
             return source
         kept = source.description[: chars - len(self.ellipsis)] + self.ellipsis if chars else ""
         if not source.path:
-            return replace(source, description=kept, reason=cause)
+            return source._replace(description=kept, reason=cause)
         text = self.start.snapshot.text(source.path)
         header = front_matter(text)
         span = (header and header.keys.get("description")) or line_span(text, 0)
         lost = source.description[max(chars - len(self.ellipsis), 0) :]
         finding = Finding("skill-description-cut", source.path, span, "Description cut by", cause, remedy, lost)
         earlier = tuple(found for found in source.findings if found.code != finding.code)
-        return replace(source, description=kept, reason=cause, findings=(*earlier, finding))
+        return source._replace(description=kept, reason=cause, findings=(*earlier, finding))

@@ -1,9 +1,9 @@
 """A plugin or extension whose manifest says where its parts are. What the manifest names replaces the usual place."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_server.agents.agent import McpServer
 from lsp_server.agents.agent_context import AgentContext
@@ -15,8 +15,7 @@ from lsp_server.workspace.config import strings, table
 PLAIN_JSON = SettingsFormat(syntax="plain")
 
 
-@dataclass(frozen=True, slots=True)
-class Manifest:
+class Manifest(NamedTuple):
     plugin: str  # its name
     folder: Path
     path: Path
@@ -47,4 +46,4 @@ class Manifest:
 
     def _marked(self, source: Source) -> Source:
         parts = tuple(self._marked(part) if isinstance(part, Source) else part for part in source.parts)
-        return replace(source, plugin=self.plugin, parts=parts)
+        return source._replace(plugin=self.plugin, parts=parts)

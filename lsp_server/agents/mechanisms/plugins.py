@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms import dot_claude
@@ -25,16 +24,15 @@ def _why_hidden(fields: Mapping[str, Any]) -> str:
     return dot_claude.only_for_the_user(fields)
 
 
-_SKILLS = replace(dot_claude.COMMANDS, hidden=_why_hidden)
-_AGENTS = replace(dot_claude.AGENTS, needs=(), stand_in_lines=0)
+_SKILLS = dot_claude.COMMANDS._replace(hidden=_why_hidden)
+_AGENTS = dot_claude.AGENTS._replace(needs=(), stand_in_lines=0)
 
 
-@dataclass(frozen=True, slots=True)
-class Plugin:
+class Plugin(NamedTuple):
     key: str  # NAME@MARKETPLACE, as settings name it
     folder: Path
     manifest: AgentSettings
-    entry: AgentSettings = field(default_factory=dict)  # what its marketplace says of it,
+    entry: Mapping[str, Any] = {}  # what its marketplace says of it,
     entry_path: Path | None = None  # and where
     boundary: Path | None = None  # a skill that is a link must stay below it
 
@@ -90,7 +88,7 @@ def plugin_commands(start: AgentContext, plugin: Plugin) -> Iterator[Source]:
             command = read_header(
                 start, path, "command", "plugin", dot_claude.COMMANDS if description else _SKILLS, name
             )
-            yield _branded(plugin, replace(command, description=description or command.description), name, titled=True)
+            yield _branded(plugin, command._replace(description=description or command.description), name, titled=True)
         if description and string(fields, "content"):
             inline = Source(None, None, "command", "plugin", "listed", description=description)
             yield _branded(plugin, inline, name)
@@ -102,7 +100,7 @@ def plugin_agents(start: AgentContext, plugin: Plugin) -> Iterator[Source]:
         for path in paths:
             agent = read_header(start, path, "agent", "plugin", _AGENTS, path.stem)
             stand_in = string(dot_claude.fields_of(start, agent), "when_to_use") or f"Agent from {plugin.name} plugin"
-            described = replace(agent, description=agent.description or stand_in)
+            described = agent._replace(description=agent.description or stand_in)
             yield _branded(plugin, described, ":".join([*path.parent.relative_to(folder).parts, agent.name]))
 
 
@@ -176,4 +174,4 @@ def _branded(plugin: Plugin, source: Source, name: str, *, titled: bool = False)
     prefix, title = f"{plugin.name}:", ""
     if titled and source.title not in ("", source.name):
         title = prefix + name[: name.rfind(":") + 1] + source.title.removeprefix(prefix)
-    return replace(source, name=prefix + name, title=title, plugin=plugin.name)
+    return source._replace(name=prefix + name, title=title, plugin=plugin.name)

@@ -106,7 +106,7 @@ class InstructionReader:
         for span, target in links:
             if source.path and snapshot.kind(target) == "missing" and not snapshot.hides(target):
                 absent.append(not_loaded(source.path, span, f"{target.name} does not exist there", "Correct the path"))
-        return replace(source, parts=(*source.parts, *attached), links=links).with_findings(*absent)
+        return source._replace(parts=(*source.parts, *attached), links=links).with_findings(*absent)
 
     def _source(self, path: Path, kind: Kind, top: _Top, trail: tuple[Path, ...]) -> Source:
         snapshot = self.start.snapshot
@@ -194,7 +194,7 @@ class InstructionReader:
                     continue
                 if is_prose:
                     lost = not_loaded(path, span, *refusal)
-                    findings.append(replace(lost, at_stake=snapshot.text(target), unless_sent=real))
+                    findings.append(lost._replace(at_stake=snapshot.text(target), unless_sent=real))
                 imports.append((Span(span.end, span.end), self.unread(target, top.scope, refusal[0], kind="import")))
             elif snapshot.is_there(target):
                 imports.append((span, self._source(target, "import", top, trail)))

@@ -1,7 +1,6 @@
 """Rules: files whose front matter says when they load."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -31,8 +30,7 @@ class Activation(NamedTuple):
     uncertain: str = ""  # what is not known about it
 
 
-@dataclass(frozen=True, slots=True)
-class RuleFormat:
+class RuleFormat(NamedTuple):
     suffixes: tuple[str, ...]
     dialect: Dialect
     activate: Callable[[Fields], Activation]
@@ -84,7 +82,7 @@ def read_rules(
             remedy = f"Rename it to {path.stem}{form.suffixes[0]}"
             never = Finding("rule-never-loaded", path, line_span(text, 0), "Never loaded by", cause, remedy, text)
             is_note = path.stem.upper() in ("README", "INDEX", "CHANGELOG", "LICENSE") or not text.strip()
-            yield source if is_note else source.with_findings(replace(never, unless_sent=source.real))
+            yield source if is_note else source.with_findings(never._replace(unless_sent=source.real))
 
     if cap:  # which fills up, so what it leaves of a rule depends on those before
         yield from (source for path in paths for source in read(reader, path))
@@ -106,8 +104,7 @@ def _activated(snapshot: Snapshot, source: Source, form: RuleFormat, base: Path,
         ("rule", path, base, form), lambda snapshot: _interpret(snapshot.text(path), path, form, base)
     )
     globs = Globs(activation.patterns, base, form.anchor) if activation.mode == "on match" else None
-    source = replace(
-        source,
+    source = source._replace(
         parts=tuple(map(judged, source.parts)),
         description=description,
         globs=globs,
@@ -121,13 +118,13 @@ def _activated(snapshot: Snapshot, source: Source, form: RuleFormat, base: Path,
     if activation.mode in ("manual", "off"):
         asked = "it is loaded only when asked for by name" if activation.mode == "manual" else "it is switched off"
         is_manual = activation.mode == "manual" and not activation.fault
-        return replace(source, is_manual=is_manual).withheld("ignored", activation.fault or asked)
+        return source._replace(is_manual=is_manual).withheld("ignored", activation.fault or asked)
     waits = f"a file that matches {listed(globs.patterns, most=3)} is read" if globs else "the model asks for it"
     if activation.uncertain:
         waits += f" ({activation.uncertain})"
     if form.indexes_scoped or not globs:
-        return replace(source, state="listed", parts=(Piece(entry),), wrapper_text="", wrapper_tokens=0, reason=waits)
-    return replace(source, state="lazy", reason=waits) if form.imports_at_start else source.withheld("lazy", waits)
+        return source._replace(state="listed", parts=(Piece(entry),), wrapper_text="", wrapper_tokens=0, reason=waits)
+    return source._replace(state="lazy", reason=waits) if form.imports_at_start else source.withheld("lazy", waits)
 
 
 def _interpret(text: str, path: Path, form: RuleFormat, base: Path) -> tuple[Activation, str, str, tuple[Finding, ...]]:

@@ -1,7 +1,6 @@
 """Output styles: Markdown files, of which the chosen one is sent whole."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ def read_styles(start: AgentContext, place: Path, scope: Scope, *, plugin: str =
         fields = dot_claude.fields_of(start, source)
         name = string(fields, "name") or (source.path.stem if source.path else "")
         yield Style(
-            replace(source, name=f"{plugin}:{name}" if plugin else name, plugin=plugin),
+            source._replace(name=f"{plugin}:{name}" if plugin else name, plugin=plugin),
             keeps_coding_instructions=fields.get("keep-coding-instructions") == "true",
             is_forced=bool(plugin) and fields.get("force-for-plugin") == "true",
         )

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown
@@ -40,11 +39,10 @@ _BUILT_IN = {"build": "primary", "plan": "primary", "general": "subagent", "expl
 _INTERNAL = ("compaction", "title", "summary")
 
 
-@dataclass(frozen=True, slots=True)
-class Definition:
+class Definition(NamedTuple):
     """All that the layers say of one agent."""
 
-    fields: Mapping[str, Any] = field(default_factory=dict)
+    fields: Mapping[str, Any] = {}
     source: Source | None = None  # the last layer that describes it; None for a built-in one
     prompt_at: tuple[Path, Scope] | None = None  # the file that gives its prompt
 
@@ -71,7 +69,7 @@ def default_agent(start: AgentContext) -> tuple[str, Definition]:
 
 def report_what_stops_it(start: AgentContext) -> None:
     """Commands are never listed, but OpenCode does not start with a faulty one, nor without its default agent."""
-    form = replace(_FORMAT, shape=COMMAND_SHAPE, rejects_broken=False)
+    form = _FORMAT._replace(shape=COMMAND_SHAPE, rejects_broken=False)
     for folder in (root / name for root, _ in own_folders(start) for name in ("command", "commands")):
         for command in read_markdown(start, folder, "command", "project", form):
             if command.state == "ignored" and command.findings:
@@ -86,7 +84,7 @@ def report_what_stops_it(start: AgentContext) -> None:
 
 
 def _fatal(finding: Finding) -> Finding:
-    return replace(finding, code="unreadable", headline="Unreadable for", remedy=NO_START)
+    return finding._replace(code="unreadable", headline="Unreadable for", remedy=NO_START)
 
 
 def _definitions(start: AgentContext) -> tuple[dict[str, Definition], list[Source]]:
@@ -104,10 +102,10 @@ def _definitions(start: AgentContext) -> tuple[dict[str, Definition], list[Sourc
         elif source.path or "description" in fields or source.name not in by_name:
             if earlier.source and earlier.source.path:
                 unused.append(earlier.source.withheld("ignored", "a later definition has the same name"))
-            earlier = replace(earlier, source=source)
+            earlier = earlier._replace(source=source)
         if path and "prompt" in fields:
-            earlier = replace(earlier, prompt_at=(path, source.scope))
-        by_name[source.name] = replace(earlier, fields=merged([earlier.fields, fields], join_lists=False))
+            earlier = earlier._replace(prompt_at=(path, source.scope))
+        by_name[source.name] = earlier._replace(fields=merged([earlier.fields, fields], join_lists=False))
     return by_name, unused
 
 
@@ -141,8 +139,8 @@ def _in_markdown(start: AgentContext, source: Source, folder: Path) -> tuple[Sou
     text, below = start.snapshot.text(source.path), source.path.relative_to(folder)
     fields = _FORMAT.fields(front_matter(text))
     if source.state == "ignored" and fields is not None and not folder.name.startswith("mode"):
-        source = replace(source, findings=tuple(map(_fatal, source.findings)))
+        source = source._replace(findings=tuple(map(_fatal, source.findings)))
     name = string(fields, "name") or below.with_suffix("").as_posix()
     if fields and "name" in fields and meaning(fields["name"]) is None:
         name = "null"  # as JavaScript spells a key with no value
-    return replace(source, name=name), {**(fields or {}), "prompt": text[body_start(text) :].strip()}
+    return source._replace(name=name), {**(fields or {}), "prompt": text[body_start(text) :].strip()}

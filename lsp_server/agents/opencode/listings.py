@@ -1,7 +1,6 @@
 """The skills and subagents that OpenCode lists."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_skills
@@ -40,7 +39,7 @@ def _skills(start: AgentContext, allowed: Permissions) -> Iterator[Source]:
     own: Roots = [(start.path(entry), "project") for entry in named if entry not in addresses]
     own += [(root / name, scope) for root, scope in own_folders(start)[::-1] for name in ("skills", "skill")]
     skills: list[Source] = []
-    for roots, form in ((own, _SKILLS), (_shared_roots(start), replace(_SKILLS, dot_folders=True))):
+    for roots, form in ((own, _SKILLS), (_shared_roots(start), _SKILLS._replace(dot_folders=True))):
         for root, scope in roots:
             skills += last_of_a_name_first(read_skills(start, root, scope, form, nested=True))
 
@@ -69,5 +68,5 @@ def _subagent(agent: Definition, source: Source, allowed: Permissions) -> Source
     if allowed.removes("task") or allowed.denies("task", source.name):
         return source.withheld("ignored", "permission.task or tools.task denies it")
     if "description" not in agent.fields:
-        return replace(source, unseen_tokens=_UNDESCRIBED_TOKENS)
-    return replace(source, description=string(agent.fields, "description"))
+        return source._replace(unseen_tokens=_UNDESCRIBED_TOKENS)
+    return source._replace(description=string(agent.fields, "description"))

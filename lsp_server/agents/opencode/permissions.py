@@ -2,7 +2,6 @@
 
 import fnmatch
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from lsp_server.agents.agent_context import AgentContext
@@ -20,8 +19,7 @@ class Rule(NamedTuple):
     denies: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Permissions:
+class Permissions(NamedTuple):
     """The last rule that matches decides."""
 
     rules: tuple[Rule, ...]

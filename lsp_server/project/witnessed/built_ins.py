@@ -2,7 +2,6 @@
 
 import functools
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,14 +40,14 @@ def with_built_ins(since: Since, loadout: Loadout) -> Loadout:
     tools_hold = _shows_these_tools(since) and (bool(profile.tool_names) or now.tools == then.tools)
     if prompt_holds:
         sources = tuple(_as_wrapped(source, witness, model) for source in with_own_skills(witness, loadout))
-        profile = replace(profile, system_prompt=prompt_size(witness, loadout, profile.tools_off))
+        profile = profile._replace(system_prompt=prompt_size(witness, loadout, profile.tools_off))
     if tools_hold:
-        profile = replace(profile, system_tools=tools_size(witness, model, profile.tools_off))
+        profile = profile._replace(system_tools=tools_size(witness, model, profile.tools_off))
     if prompt_holds and tools_hold:
         sources = tuple(_as_run(since, s) if is_code(s) and s.name in since.code_then else s for s in sources)
     if prompt_holds or tools_hold:
-        profile = replace(profile, seen_on=witness.date, seen_version=witness.version)
-    return replace(loadout, profile=profile, sources=sources)
+        profile = profile._replace(seen_on=witness.date, seen_version=witness.version)
+    return loadout._replace(profile=profile, sources=sources)
 
 
 def is_of_model(witness: Witness, model: Model) -> bool:
@@ -76,21 +75,21 @@ def with_own_skills(witness: Witness, loadout: Loadout) -> tuple[Source, ...]:
     if not own or len(declared) != 1:
         return loadout.sources
     size = size_of([*own, *(part for part in witness.of("skill") if not part.name)], loadout.model)
-    seen = replace(declared[0], unseen_tokens=size, wrapper_text="", wrapper_tokens=0, seen_on=witness.date)
+    seen = declared[0]._replace(unseen_tokens=size, wrapper_text="", wrapper_tokens=0, seen_on=witness.date)
     return tuple(seen if source is declared[0] else source for source in loadout.sources)
 
 
 def _as_run(since: Since, source: Source) -> Source:
     """What was downloaded is what no file accounts for. What code added cannot be told from what is built in."""
-    source = replace(source, size_unknown=False, seen_on=since.witness.date)
+    source = source._replace(size_unknown=False, seen_on=since.witness.date)
     if source.kind == "hook":
-        return replace(source, reason="it is counted with the agent's own prompt and tools")
+        return source._replace(reason="it is counted with the agent's own prompt and tools")
     if source.kind == "skill":
         known = {name for each in since.loadout.sources for name in (each.name, each.title)}
         parts = [part for part in since.witness.of("skill") if not part.is_built_in and part.name not in known]
     else:
         parts = [part for part in since.witness.of("instructions") if not part.name]
-    return replace(source, unseen_tokens=size_of(parts, since.loadout.model))
+    return source._replace(unseen_tokens=size_of(parts, since.loadout.model))
 
 
 def _as_wrapped(source: Source, witness: Witness, model: Model) -> Source:
@@ -99,8 +98,8 @@ def _as_wrapped(source: Source, witness: Witness, model: Model) -> Source:
     if source.kind != "style" or not any(part.wrapper for part in parts):
         return source
     around = size_of((Part("style", wrapper=part.wrapper) for part in parts), model)
-    source = replace(source, wrapper_text="", wrapper_tokens=around)
-    return replace(source, unseen_tokens=size_of(parts, model) - around) if source.scope == "builtin" else source
+    source = source._replace(wrapper_text="", wrapper_tokens=around)
+    return source._replace(unseen_tokens=size_of(parts, model) - around) if source.scope == "builtin" else source
 
 
 def _own_tools(witness: Witness, kind: str, switched_off: frozenset[str]) -> list[Part]:

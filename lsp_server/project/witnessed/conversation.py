@@ -17,18 +17,18 @@ def as_it_began(loadout: Loadout, witness: Witness, *, folder_is_missing: bool, 
     """`has_hooks` is false once a compaction has dropped their output."""
     profile, model = loadout.profile, loadout.model
     if "prompt" in witness.shows and witness.has_own_prompt:
-        profile = replace(profile, system_prompt=prompt_size(witness, loadout, frozenset()))
+        profile = profile._replace(system_prompt=prompt_size(witness, loadout, frozenset()))
     if "tool" in witness.shows:
-        profile = replace(profile, system_tools=tools_size(witness, model, frozenset()))
+        profile = profile._replace(system_tools=tools_size(witness, model, frozenset()))
     if profile is not loadout.profile:
-        profile = replace(profile, seen_on=witness.date, seen_version=witness.version)
+        profile = profile._replace(seen_on=witness.date, seen_version=witness.version)
     sources = [source for source in with_own_skills(witness, loadout) if not source.hook]
     if has_hooks:
         sources += _hooks(loadout, witness)
     if folder_is_missing:
         sources += _users_own(loadout, witness)
-    mcp = replace(loadout.mcp, servers=tuple(_servers(loadout, witness)))
-    return replace(loadout, profile=profile, sources=tuple(sources), mcp=mcp)
+    mcp = loadout.mcp._replace(servers=tuple(_servers(loadout, witness)))
+    return loadout._replace(profile=profile, sources=tuple(sources), mcp=mcp)
 
 
 def _hooks(loadout: Loadout, witness: Witness) -> Iterator[Source]:
@@ -37,7 +37,7 @@ def _hooks(loadout: Loadout, witness: Witness) -> Iterator[Source]:
         if output.text:
             unknown = Source(None, None, "hook", "project", "loaded", name=f"a {output.event[:40]} hook")
             source = next((source for source in declared if names(output, source)), unknown)
-            yield _sized(replace(source, state="loaded", size_unknown=False), output, loadout, witness)
+            yield _sized(source._replace(state="loaded", size_unknown=False), output, loadout, witness)
 
 
 def _users_own(loadout: Loadout, witness: Witness) -> Iterator[Source]:
@@ -46,12 +46,12 @@ def _users_own(loadout: Loadout, witness: Witness) -> Iterator[Source]:
         if part.kind in kinds and part.text and not part.is_built_in:
             is_listed = part.kind in ("skill", "agent")
             source = Source(None, None, kinds[part.kind], "project", "listed" if is_listed else "loaded")
-            yield _sized(replace(source, name=part.name[-200:]), part, loadout, witness)
+            yield _sized(source._replace(name=part.name[-200:]), part, loadout, witness)
 
 
 def _sized(source: Source, part: Part, loadout: Loadout, witness: Witness) -> Source:
     size = size_of([replace(part, wrapper="")], loadout.model)
-    return replace(source, unseen_tokens=size, wrapper_text=part.wrapper, wrapper_tokens=0, seen_on=witness.date)
+    return source._replace(unseen_tokens=size, wrapper_text=part.wrapper, wrapper_tokens=0, seen_on=witness.date)
 
 
 def _servers(loadout: Loadout, witness: Witness) -> Iterator[McpServer]:

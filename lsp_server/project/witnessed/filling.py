@@ -1,7 +1,5 @@
 """A loadout, with what a witness shows of it."""
 
-from dataclasses import replace
-
 from lsp_server.agents.agent import Loadout
 from lsp_server.project.conversations import best_witness
 from lsp_server.project.project import Project
@@ -24,5 +22,5 @@ def with_latest(project: Project, loadout: Loadout, latest: Witness) -> Loadout:
 def with_witness(project: Project, loadout: Loadout, witness: Witness) -> Loadout:
     """What the settings no longer have is not counted, and what they have gained or changed since stays unknown."""
     since = Since(project, loadout, witness)
-    filled = replace(loadout, sources=with_hooks(since), mcp=with_servers(since))
+    filled = loadout._replace(sources=with_hooks(since), mcp=with_servers(since))
     return with_built_ins(since, filled)

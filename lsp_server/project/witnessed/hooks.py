@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import replace
 
 from lsp_server.agents.sources import Finding, Piece, Source
 from lsp_server.base.secrets import masked_text
@@ -40,8 +39,7 @@ def printing(since: Since, source: Source, outputs: Sequence[Part]) -> Source:
     model, text = since.loadout.model, "\n".join(output.text for output in outputs if output.text)
     shown = _masked(text)
     hidden = model.to_o200k(max(0, model.count(text) - model.count(shown)))
-    filled = replace(
-        source if source.is_sent else replace(source, state="loaded", reason=""),
+    filled = (source if source.is_sent else source._replace(state="loaded", reason=""))._replace(
         parts=(Piece(shown),) if shown else (),
         wrapper_text="".join(output.wrapper for output in outputs),
         wrapper_tokens=0,
@@ -51,7 +49,7 @@ def printing(since: Since, source: Source, outputs: Sequence[Part]) -> Source:
     )
     if cut := [output for output in outputs if output.lost_chars]:
         return _with_cut(since, filled, cut)
-    return filled if filled.size(model) else replace(filled, reason="it printed nothing that is sent")
+    return filled if filled.size(model) else filled._replace(reason="it printed nothing that is sent")
 
 
 def names(output: Part, source: Source) -> bool:
@@ -88,8 +86,7 @@ def _share_out(since: Since, places: list[int | None], outputs: list[Part]) -> d
         return {}
     # Some were silent, and nothing says which. Together, their size is known.
     first, *others = (sources[place] for place in present)
-    together = replace(
-        first,
+    together = first._replace(
         state="loaded",
         name=listed(dict.fromkeys(each.name for each in (first, *others)), most=3),
         plugin=first.plugin if all(each.plugin == first.plugin for each in others) else "",
@@ -100,7 +97,7 @@ def _share_out(since: Since, places: list[int | None], outputs: list[Part]) -> d
 
 def _with_cut(since: Since, source: Source, cut: list[Part]) -> Source:
     lost, full = sum(output.lost_chars for output in cut), sum(output.full_chars for output in cut)
-    source = replace(source, reason=f"the agent cut {lost:,} of its {full:,} characters")
+    source = source._replace(reason=f"the agent cut {lost:,} of its {full:,} characters")
     if source.hook is None:
         return source
     finding = Finding(

@@ -16,10 +16,10 @@ def with_servers(since: Since) -> McpSetup:
         return server if since.server_has_changed(server) else replace(server, seen=seen_in(since.witness, parts))
 
     setup = since.loadout.mcp
-    setup = replace(setup, servers=tuple(map(filled, setup.servers)))
+    setup = setup._replace(servers=tuple(map(filled, setup.servers)))
     heading = [part for part in since.witness.of("mcp-instructions") if not part.name and not part.server]
     if heading and any(server.seen and server.seen.instructions for server in setup.servers):
-        return replace(setup, servers_wrapper=size_of(heading, since.loadout.model))
+        return setup._replace(servers_wrapper=size_of(heading, since.loadout.model))
     return setup
 
 
