@@ -24,7 +24,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
-from lsp_server.tokens import counting, vocabulary
+from lsp_server.tokens import counting, sorted_tokens, vocabulary
 
 FAMILIES = {counting.CLAUDE_OLD: "3.0", counting.CLAUDE_NEW: "4.8"}  # as ctok names them, in the order of the weights
 DAMPING = 0.6  # a token's own evidence outweighs its kind's after about twenty sightings
@@ -51,7 +51,7 @@ def fit(folders: list[Path]) -> None:
 
 def fit_family(passages: list[str], version: str) -> Any:
     truth = np.array([cost(passage, version, "1\n", "1") for passage in passages])
-    tokens = [vocabulary.encoding().decode_single_token_bytes(token) for token in range(vocabulary.SIZE)]
+    tokens = [vocabulary.encoding().decode_single_token_bytes(token) for token in range(sorted_tokens.SIZE)]
     return solve(passages, truth, [guess(token, version) for token in tokens])
 
 
@@ -60,7 +60,7 @@ def solve(passages: list[str], truth: Any, guesses: list[tuple[str, float, float
     sizes = np.array([len(row) for row in rows])
     scale = 1 / np.sqrt(sizes)  # errors add up token by token, so a long passage is a noisier equation
     counts = sparse.csr_array(
-        (np.repeat(scale, sizes), np.concatenate(rows), np.r_[0, np.cumsum(sizes)]), (len(rows), vocabulary.SIZE)
+        (np.repeat(scale, sizes), np.concatenate(rows), np.r_[0, np.cumsum(sizes)]), (len(rows), sorted_tokens.SIZE)
     )
     counts.sum_duplicates()
 

@@ -2,26 +2,20 @@
 
 import array
 import functools
-import itertools
 import re
-import sys
 import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lsp_server.base.errors import TareError
+from lsp_server.tokens.sorted_tokens import SIZE, SortedTokens, little_endian_numbers
 
 if TYPE_CHECKING:
     import tiktoken
 
-DATA = Path(__file__).with_name("data")
-SIZE = 199_998  # tokens
-# The tokens by rank, each after the other with a byte between that no text has. As a token, that byte is left out.
-# This is quicker to read than tiktoken's own file, which tests/support/vocabulary.py makes of it again.
-_TOKENS, _SEPARATOR = DATA / "o200k_base.bin", b"\xff"
-_SHA256 = "75a984bf59dfb77b03d00f651cb144e88345efa853f75797f4fdb2eb674a1c7e"
-WEIGHTS = DATA / "claude_weights.bin"  # for each token, two little-endian 32-bit weights: up to 4.6, and from 4.7
+# For each token, by rank, two little-endian 32-bit weights: up to 4.6, and from 4.7.
+WEIGHTS = Path(__file__).with_name("data") / "claude_weights.bin"
 
 # Part of the encoding's definition. tiktoken gives it out only together with a download.
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
@@ -33,10 +27,9 @@ PATTERN = (
 _BETWEEN_WORDS = re.compile(  # no token lies across this
     rb"(?<=[!-~])(?= )|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z0-9])(?=[\t\n!-&(-/:-@\[-`{-~])"
 )
-_LONGEST_TOKEN = 128  # bytes
 
 # Work, in steps of about 0.1 µs. Loading the whole vocabulary takes three million.
-_STEPS_OF_A_SEARCH, _MOST_STEPS = 70_000, 900_000
+_STEPS_OF_A_NEW_BYTE, _STEPS_OF_AN_ENCODING, _MOST_STEPS = 10, 50_000, 900_000
 
 _loading = threading.Lock()
 
@@ -67,68 +60,53 @@ def claude_weights() -> "array.array[int]":
     data = WEIGHTS.read_bytes()
     if len(data) != 8 * SIZE:
         raise TareError("The Claude weights in this installation are damaged. Install Tare again.")
-    weights = array.array("Q", data)
-    if sys.byteorder == "big":
-        weights.byteswap()
-    return weights
+    return little_endian_numbers("Q", data)
 
 
 class Searches:
-    """Finds the tokens that occur in texts, until that has cost a third of what loading them all does."""
+    """Gathers the tokens that occur in texts, until that has cost a third of what loading them all does."""
 
     def __init__(self) -> None:
         self.steps_left = _MOST_STEPS
-        self._last: tuple[set[bytes], tiktoken.Encoding] | None = None  # with all that was searched for
+        self._searching = threading.Lock()
+        self._words: set[bytes] = set()
+        self._found: dict[bytes, int] = {}
+        self._encoding: tiktoken.Encoding | None = None
 
     def encoding_for(self, texts: Iterable[str]) -> "tiktoken.Encoding | None":
-        words: set[bytes] = set()
-        for text in texts:
-            mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # as tiktoken does
-            new = set(_BETWEEN_WORDS.split(mended.encode())) - words
-            self.steps_left -= len(text) + sum(len(word) * min(len(word), _LONGEST_TOKEN) for word in new) // 2
-            if self.steps_left < 0:
-                return None
-            words |= new
-        endings = {word[start : start + _LONGEST_TOKEN] for word in words for start in range(len(word))}
-        parts = {ending[:length] for ending in endings for length in range(1, len(ending) + 1)}
-        last = self._last
-        if last is None or not parts <= last[0]:
-            self.steps_left -= _STEPS_OF_A_SEARCH
-            last = self._last = parts, _encoding_of(parts)
-        return last[1]
+        with self._searching:
+            words = {b" "}  # tiktoken needs at least one token
+            for text in texts:
+                mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # as tiktoken does
+                new = set(_BETWEEN_WORDS.split(mended.encode())) - words - self._words
+                self.steps_left -= len(text) + _STEPS_OF_A_NEW_BYTE * sum(map(len, new))
+                if self.steps_left < 0:
+                    return None
+                words |= new
+            found = self._tokens.inside(words)
+            if not found.keys() <= self._found.keys():
+                self.steps_left -= _STEPS_OF_AN_ENCODING
+                self._found |= found
+                self._encoding = _encoding(dict(self._found))
+            self._words |= words
+            return self._encoding
+
+    @functools.cached_property
+    def _tokens(self) -> SortedTokens:
+        return SortedTokens()
 
 
 _searches = functools.cache(Searches)
 
 
-def _encoding_of(parts: set[bytes]) -> "tiktoken.Encoding":
-    tokens = _tokens()
-    ranks = itertools.compress(range(SIZE), map(parts.__contains__, tokens))
-    return _encoding({tokens[rank]: rank for rank in (0, *ranks)})  # tiktoken needs at least one
-
-
 @functools.cache
 def _load() -> "tiktoken.Encoding":
-    ranks = dict(zip(_tokens(), itertools.count()))
+    ranks = SortedTokens().all()
     loaded = _encoding(ranks)
-    _tokens.cache_clear()
     _searches.cache_clear()
     ranks.clear()  # tiktoken has its own copy and keeps this one, of 35 MB, only for pickling
     vars(loaded)["itself"] = loaded  # a cycle is not freed at the exit, where that would take 50 ms
     return loaded
-
-
-@functools.cache
-def _tokens() -> list[bytes]:
-    """By rank."""
-    import hashlib
-
-    data = _TOKENS.read_bytes()
-    if hashlib.sha256(data).hexdigest() != _SHA256:
-        raise TareError("The o200k_base vocabulary in this installation is damaged. Install Tare again.")
-    tokens = data.split(_SEPARATOR)
-    tokens[tokens.index(b"")] = _SEPARATOR
-    return tokens
 
 
 def _encoding(ranks: dict[bytes, int]) -> "tiktoken.Encoding":

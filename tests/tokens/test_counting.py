@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lsp_server.base.recent import RecentResults
-from lsp_server.tokens import vocabulary
+from lsp_server.tokens import sorted_tokens, vocabulary
 from lsp_server.tokens.chunks import LONGEST, SHORTEST, chunks
 from lsp_server.tokens.counting import CLAUDE_NEW, CLAUDE_OLD, O200K, count
 from tests.support.vocabulary import tiktoken_file
@@ -57,12 +57,21 @@ def test_searching_ends_where_the_whole_vocabulary_would_be_quicker():
     found = [searches.encoding_for([f"word{number}"]) is not None for number in range(20)]
     assert found == sorted(found, reverse=True)
     assert 5 < sum(found) < 20
-    assert vocabulary.Searches().encoding_for(["规则" * 5_000]) is None
+    assert vocabulary.Searches().encoding_for(["规则" * 20_000]) is None
+
+
+def test_a_search_finds_exactly_the_tokens_inside_the_words():
+    tokens = sorted_tokens.SortedTokens()
+    ranks = tokens.all()
+    words = [word.decode(errors="ignore").encode() for word in random.Random(1).sample(list(ranks), 3_000)]
+    words += [b"\0", "\U0010ffff".encode(), b" " * 200]  # the first page, the last, and the longest token
+    parts = {word[start:end] for word in words for end in range(len(word) + 1) for start in range(end)}
+    assert tokens.inside(words) == {part: ranks[part] for part in parts if part in ranks}
 
 
 def test_no_token_is_longer_than_is_looked_for_or_lies_across_two_words():
     tokens = vocabulary.encoding().token_byte_values()
-    assert max(map(len, tokens)) == vocabulary._LONGEST_TOKEN
+    assert max(map(len, tokens)) == sorted_tokens.LONGEST_TOKEN
     assert list(filter(vocabulary._BETWEEN_WORDS.search, tokens)) == []
 
 
@@ -137,4 +146,4 @@ def test_the_vocabulary_is_the_one_that_tiktoken_defines(monkeypatch):
         sha256(tiktoken_file()).hexdigest(),
         vocabulary.PATTERN,
     )
-    assert vocabulary.encoding().n_vocab == vocabulary.SIZE
+    assert vocabulary.encoding().n_vocab == sorted_tokens.SIZE
