@@ -77,6 +77,15 @@ class AgentContext:
                 return self.ancestors[index:]
         return []
 
+    def holding(self, folders: Iterable[Path], names: tuple[str, ...]) -> list[Path]:
+        """Those that have one of `names`, if only as a broken link. Most have none, and every edit meets them again."""
+
+        def holds(folder: Path, snapshot: Snapshot) -> bool:
+            paths = (folder / name for name in names)
+            return any(snapshot.kind(path) != "missing" or absent_target(snapshot, path) for path in paths)
+
+        return [f for f in folders if self.snapshot.derive(("holds", f, names), functools.partial(holds, f))]
+
     def is_set(self, variable: str) -> bool:
         return is_true(self.env.get(variable, ""))
 

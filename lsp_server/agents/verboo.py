@@ -52,7 +52,7 @@ def memory(start: AgentContext) -> Iterator[Source]:
     yield from dot_claude.home_files(reader, managed, managed / ".verboo/rules", "managed")
     yield from dot_claude.home_files(reader, config, config / "rules", "user")
     boundary = dot_claude.import_boundary(start, _state(start))
-    for folder in (*start.ancestors, *start.visited):
+    for folder in (*dot_claude.ancestors_with_files(start), *start.visited):
         name = "AGENTS.md" if start.snapshot.is_there(folder / "AGENTS.md") else "CLAUDE.md"
         yield from dot_claude.folder_files(reader, folder, [name, ".claude/CLAUDE.md"], boundary)
         yield from shadowed(reader, folder / "CLAUDE.md", "project", by=folder / name)

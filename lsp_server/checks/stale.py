@@ -104,6 +104,8 @@ def _path(project: Project, history: History, file: Path, bases: list[str], writ
 def _exists(project: Project, path: str) -> bool:
     """A link is there even if it leads nowhere, or out of sight."""
     snapshot, place = project.snapshot, project.root / path
+    if snapshot.observed.kind(place) != "missing":  # as nearly all are, so no link is followed for them
+        return True
     return snapshot.kind(place) != "missing" or snapshot.hides(place) or absent_target(snapshot, place) is not None
 
 

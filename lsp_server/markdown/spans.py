@@ -41,7 +41,8 @@ def line_span(text: str, offset: int) -> Span:
 
 def line_number(text: str, offset: int) -> int:
     """Counted from 1. For many offsets in one text, `Lines` is quicker."""
-    return 1 + text.count("\n", 0, offset) + text.count("\r", 0, offset) - text.count("\r\n", 0, offset + 1)
+    lone_returns = text.count("\r", 0, offset) - text.count("\r\n", 0, offset + 1) if "\r" in text else 0
+    return 1 + text.count("\n", 0, offset) + lone_returns
 
 
 def line_ending(text: str) -> str:

@@ -101,6 +101,21 @@ def test_problems_follow_files_that_are_not_saved_yet(make_repo, files, links, t
     assert places(project) == before
 
 
+@pytest.mark.parametrize("agent", ["claude", "verboo"])
+@pytest.mark.parametrize(
+    "name", ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/a.md"]
+)
+def test_the_first_file_in_a_folder_above_the_project_is_seen_before_it_is_saved(make_repo, agent, name):
+    repo = make_repo({})
+    project = project_in(repo, agent)
+
+    def loaded(project):
+        return [source.path for source in project.loadout(project.agents[0]).walk() if source.state == "loaded"]
+
+    assert loaded(project) == []
+    assert loaded(project.changed({repo.parent / name: "a"})) == [repo.parent / name]
+
+
 def test_a_walk_lists_again_only_the_folders_that_changed(make_repo, monkeypatch):
     repo = make_repo({"a/b/c.md": "", "d/e.md": "", "d/.gitignore": "x.md", "node_modules/f.md": ""})
     time.sleep(2.1)  # until their times can be trusted

@@ -55,9 +55,10 @@ def memory(start: AgentContext) -> Iterator[Source]:
 
     # One file of its own on the way to the starting folder switches off every AGENTS.md.
     mode = string(settings.of_scope("user"), "pluginConfigs", "agents-md@builtin", "options", "instructionFiles")
-    switch = own_file(start.ancestors)
+    above = dot_claude.ancestors_with_files(start)
+    switch = own_file(above)
     hidden: list[tuple[Path, Path | None]] = []
-    for folder in (*start.ancestors, *start.visited):
+    for folder in (*above, *start.visited):
         hider = own_file([folder]) or switch
         falls_back = mode == "claude-md-and-agents-md" or not (hider or mode == "claude-md")
         if falls_back:

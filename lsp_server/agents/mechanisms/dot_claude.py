@@ -97,6 +97,11 @@ def home_files(reader: InstructionReader, folder: Path, rules: Path, scope: Scop
     yield from read_rules(reader, rules, scope, RULES, base=reader.start.folder)
 
 
+def ancestors_with_files(start: AgentContext) -> list[Path]:
+    """Those in which `folder_files` may find something."""
+    return start.holding(start.ancestors, (".claude", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"))
+
+
 def folder_files(reader: InstructionReader, folder: Path, names: list[str], boundary: Path | None) -> Iterator[Source]:
     if not is_main_checkout(reader.start, folder):
         yield from reader.read((folder / name for name in names), "project", boundary=boundary)
