@@ -23,7 +23,15 @@ class Runner(NamedTuple):
 def _package_scripts(text: str) -> set[str]:
     package = parse_json(text).data
     # A dependency's program runs by the same words.
-    return {name for key in ("scripts", "dependencies", "devDependencies") for name in table(package, key)}
+    dependencies = (*table(package, "dependencies"), *table(package, "devDependencies"))
+    programs = (_program_of(name) for name in dependencies if not name.startswith("@types/"))
+    return {*table(package, "scripts"), *programs}
+
+
+def _program_of(dependency: str) -> str:
+    """By custom: @biomejs/biome runs as biome, and @playwright/test as playwright."""
+    scope, _, name = dependency.removeprefix("@").partition("/")
+    return name if name and scope.startswith(name) else scope
 
 
 def _make_targets(text: str) -> set[str]:

@@ -30,6 +30,7 @@ _TELLS_OF_THE_PAST = re.compile(
     re.IGNORECASE,
 )
 _REJECTS = re.compile(r"\b(?:not|instead of|rather than|(?:not|n't|never) (?:use|import|run))\s+`?\Z", re.IGNORECASE)
+_ASKS_FOR_IT = re.compile(r"\b(?:add|create|generate|write)(?: (?:an?|the|new|file))* `?\Z", re.IGNORECASE)
 # A line break ends a sentence unless the next line carries on in lower case or code.
 _SENTENCE_END = re.compile(r"[.!?]\s|\n(?![ \t]*(?:[a-z]|`(?!``)))")
 _LONGEST_SENTENCE = 400
@@ -83,6 +84,8 @@ def _path(project: Project, history: History, file: Path, bases: list[str], writ
         return
     text = project.snapshot.text(file)
     new = _successor(project, history, path, commit)
+    if not new and _is_made_when_needed(project, path, text, written):
+        return
     when = f"in commit {commit[:7]}" if commit else "since the last commit"
     for span in places_of(text, written):
         is_link = text.endswith(("](", "@"), 0, span.start)  # which leads to one place only
@@ -112,6 +115,12 @@ def _exists(project: Project, path: str) -> bool:
 def _is_made_locally(project: Project, path: str) -> bool:
     """It left git because it is generated or personal. A folder that is not there is ignored by what it would hold."""
     return project.is_ignored(project.root / path) or project.is_ignored(project.root / path / "-")
+
+
+def _is_made_when_needed(project: Project, path: str, text: str, written: str) -> bool:
+    """The text asks for it to be written, in a folder that is still there. Release notes come and go like that."""
+    lead_ins = (text[max(0, span.start - _LONGEST_SENTENCE) : span.start] for span in places_of(text, written))
+    return any(map(_ASKS_FOR_IT.search, lead_ins)) and _exists(project, path.rpartition("/")[0])
 
 
 def _is_a_package(project: Project, written: str) -> bool:

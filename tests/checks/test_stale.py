@@ -88,6 +88,36 @@ def test_only_words_about_the_old_name_excuse_it(history, text, lines):
     assert places(project_in(repo)) == [f"CLAUDE.md:{line} stale-reference" for line in lines]
 
 
+@pytest.mark.parametrize(
+    ("text", "removed", "lines"),
+    [
+        ("Is `tools/serve.py` needed?\n\nAdd `tools/serve.py` only for a demo.", "tools/serve.py", []),
+        ("Create a new file tools/serve.py for the demo.", "tools/serve.py", []),
+        ("Add routes to `tools/serve.py`.", "tools/serve.py", [1]),
+        ("Create `tools/serve.py` for the demo.", "tools", [1]),
+    ],
+)
+def test_a_file_that_the_text_asks_for_may_come_and_go(history, text, removed, lines):
+    repo = history({**SERVER, "CLAUDE.md": text}, (removed, None))
+    assert places(project_in(repo)) == [f"CLAUDE.md:{line} stale-reference" for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("word", "dependency", "lines"),
+    [
+        ("playwright", "playwright", []),
+        ("playwright", "@playwright/test", []),
+        ("biome", "@biomejs/biome", []),
+        ("test", "@playwright/test", [1]),
+        ("types", "@types/node", [1]),
+    ],
+)
+def test_a_dependencys_program_takes_the_place_of_a_script(history, word, dependency, lines):
+    files = {"CLAUDE.md": f"Run `pnpm {word}`.", "package.json": json.dumps({"scripts": {word: "a"}})}
+    repo = history(files, then={"package.json": json.dumps({"devDependencies": {dependency: "1"}})})
+    assert places(project_in(repo)) == [f"CLAUDE.md:{line} stale-reference" for line in lines]
+
+
 def test_a_skill_that_came_after_the_deletion_means_another_file(history):
     repo = history(SERVER, ("tools/serve.py", None), then={".claude/skills/a/SKILL.md": skill("a") + OLD})
     assert places(project_in(repo)) == []
