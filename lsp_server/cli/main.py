@@ -40,7 +40,7 @@ COMMANDS = [name for commands in COMMANDS_BY_JOB.values() for name in commands]
 
 
 def main() -> int:
-    gc.set_threshold(50_000)  # imports and the vocabulary make many objects, and no garbage
+    gc.set_threshold(300_000)  # imports make many objects and no garbage, and most commands end below this
     atexit.register(gc.freeze)  # nor is any worth looking for at the exit
     if sys.argv[1:2] == ["hook"]:
         from lsp_server.hooks.main import run_hook
