@@ -63,10 +63,17 @@ def edits(workspaces: Path, scratch: Path) -> Iterator[Row]:
         with Editor(repo, scratch / "home") as tare, _bare(repo, scratch) as bare:
             typists = [Typist(editor, repo / "AGENTS.md") for editor in (tare, bare)]
             time.sleep(3)  # the first analysis, and the watcher
-            ours, theirs = (statistics.median(seconds(typist.type) for _ in range(300)) for typist in typists)
+            turns = [[_burst(typist) for typist in typists] for _ in range(15)]  # as the machine's speed swings
+            ours, theirs = map(statistics.median, zip(*turns, strict=True))
             yield _row(f"Edit to fresh lenses, 126 KB, two agents{tree}", ours, theirs, "≤ 0.5×")
             follow = statistics.median(seconds(typists[0].break_and_see) for _ in range(20))
             yield f"Edit to fresh diagnostics{tree}", milliseconds(follow), "", "", "≤ 100 ms"
+
+
+def _burst(typist: "Typist") -> float:
+    median = statistics.median(seconds(typist.type) for _ in range(40))
+    time.sleep(0.3)  # so that Tare's diagnostics do not run in the other server's time
+    return median
 
 
 def _fill(top: Path, files: int) -> None:
