@@ -19,7 +19,7 @@ _LABEL = re.compile(
     r"|^[-*+] `/?([^`\n]{3,40})`",
     re.MULTILINE,
 )
-_CODE_WORD = re.compile(r"`([A-Za-z@.][\w./@-]{2,30})(?:[ (][^`\n]*)?`")
+_CODE_WORD = re.compile(r"`(?=[./@]*+\w)([A-Za-z@.][\w./@-]{2,30})(?:[ (][^`\n]*)?`")
 _PROPER_NOUN = re.compile(r"(?:(?<=[a-z,] )|(?<=[^\x00-\u2fff]) ?)([A-Z][A-Za-z\d]{2,20}(?: [A-Z][A-Za-z]{2,20})?)")
 _FOLDER_IN_TREE = re.compile(r"^(?:(?:[│ ]{4})?[├└]─+ | {0,2})([\w.-]+/)(?=\s)", re.MULTILINE)
 _SMALL_WORDS = re.compile(r"a|an|the|and|or|of|to|in|on|for|with|is|are|it|its|your?|as|at|by|s|\d+")

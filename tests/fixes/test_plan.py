@@ -212,6 +212,13 @@ def test_a_generic_heading_is_named_after_the_one_above_and_described_by_its_pat
     assert (skill.name, skill.description[:40]) == ("editor-layout", "Editor / Layout. Covers part0/, part1/, ")
 
 
+def test_a_description_names_code_but_not_its_punctuation(make_repo):
+    text = f"{STORAGE}\nSums such as `... * 2` and `../` are kept in `.cache`.\n"
+    fit(repo := make_repo({"CLAUDE.md": guide(Storage=text, Style="Indent with tabs.\n")}), 300)
+    (skill,) = listed_skills(repo, "claude")
+    assert skill.description.endswith("Covers .cache.")
+
+
 def test_a_lone_subsection_moves_under_its_own_name(make_repo):
     repo = make_repo({"CLAUDE.md": guide(Work=f"### Style\n\nNever use tabs.\n\n### Storage\n\n{STORAGE}")})
     assert [move.heading for move in fit(repo, 300).moves] == ["Storage"]
