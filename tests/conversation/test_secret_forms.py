@@ -61,7 +61,13 @@ def test_a_few_letters_are_a_password_where_nothing_else_can_stand(password):
     assert [masked_text(form.replace("§", password)) for form in forms] == [form.replace("§", MASK) for form in forms]
 
 
-@pytest.mark.parametrize("password", ["hunter", "Swordfish", "123456", "correct-horse-battery", "hunter22"])
+@pytest.mark.parametrize(
+    "password",
+    [
+        *("hunter", "Swordfish", "123456", "correct-horse-battery", "hunter22"),
+        *("elephant", "chocolate", "butterfly", "Crystal", "blessed", "viking", "unicorn", "victory", "titanic"),
+    ],
+)
 def test_a_sentence_that_tells_a_password_is_masked(password):
     forms = [
         *("my password is §", "The wifi password is §.", "Log in as bob, and the password is §, then retry."),
@@ -80,6 +86,7 @@ def test_a_remark_on_a_password_stays():
         *("The password is compromised.", "My password is strong and private.", "The root password is blank."),
         *("The password is **always** hashed.", "The default password is public knowledge", "assert password is None"),
         *("The password is case-sensitive.", "If the password is stale, ask.", 'raise Error("Password is junk")'),
+        *("The password is rotated.", "The admin password is temporary, so change it.", "Our password was rejected."),
     ]
     assert list(map(masked_text, texts)) == texts
 
