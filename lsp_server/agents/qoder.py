@@ -10,7 +10,7 @@ from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms import dot_claude
 from lsp_server.agents.mechanisms.caps import Cap
 from lsp_server.agents.mechanisms.dot_claude import AgentSettings
-from lsp_server.agents.mechanisms.grammar import OUTSIDE_BACKTICKS, Grammar
+from lsp_server.agents.mechanisms.grammar import BETWEEN_BACKTICKS, Grammar
 from lsp_server.agents.mechanisms.headers import HeaderFormat, read_markdown, read_skills
 from lsp_server.agents.mechanisms.listings import Listing
 from lsp_server.agents.mechanisms.mcp_settings import last_wins, servers_in
@@ -22,7 +22,7 @@ from lsp_server.markdown.front_matter import LOOSE, STRICT, yaml_line
 from lsp_server.workspace.config import dig, number, string, strings, table
 
 IMPORTS = Grammar(
-    contexts=OUTSIDE_BACKTICKS,
+    code=BETWEEN_BACKTICKS,
     accepts=re.compile(r"[./]|~/|(?!\w+://).*\.[A-Za-z0-9]+$"),
     hops=5,
     inline=True,

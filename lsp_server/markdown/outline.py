@@ -12,16 +12,13 @@ from lsp_server.markdown.spans import Span, with_line_feeds
 
 Context = Literal[
     "text",
-    "after tick",  # text after a backtick that is never closed
     "code",
     "list code",
     "fence",
-    "quoted fence",
-    "tilde fence",
     "indented",
     "comment",
     "html",
-    "other",  # markup, such as a link's address
+    "other",  # front matter, or markup such as a link's address
 ]
 
 PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
@@ -63,7 +60,13 @@ def top_blocks(text: str, kind: str) -> list[Block]:
 
 
 def mentions(text: str) -> Iterator[Mention]:
-    for offset, part in _parts(text) if "@" in text else ():
+    if "@" not in text:
+        return
+    parts = _parts(text)
+    header = text[: parts[0][0]]
+    is_prose = not body_start(text)  # front matter with lone CRs is none to an agent
+    yield from _mentions(header, [("text" if is_prose else "other", 0, len(header))])
+    for offset, part in parts:
         for at, context, run in _mentions(part.text, part.runs) if part.text else ():
             yield Mention(at + offset, context, Span(run.start + offset, run.end + offset))
 
@@ -153,9 +156,8 @@ def _scan(text: str) -> tuple[list[Block], list[tuple[Context, int, int]]]:
             found.append(Block(name, start, end, len(open_blocks), level))
             open_blocks.append(name)
             if name in ("CodeBlock", "HtmlBlock"):
-                fence: Context = "quoted fence" if "BlockQuote" in open_blocks else "fence"
                 runs.append(
-                    ("html" if name == "HtmlBlock" else "indented" if detail == "Indented" else fence, start, end)
+                    ("html" if name == "HtmlBlock" else "indented" if detail == "Indented" else "fence", start, end)
                 )
         elif step == "End" and name in _BLOCKS:
             open_blocks.pop()
@@ -183,11 +185,6 @@ def _mentions(text: str, runs: list[tuple[Context, int, int]]) -> Iterator[Menti
                 yield from signs("comment", *comment)
                 start = comment.end
             context = "comment" if text.startswith("<!--", start) else context
-        elif context == "text" and (tick := text.find("`", start, end)) >= 0:
-            yield from signs("text", start, tick)
-            context, start = "after tick", tick
-        elif context == "fence" and text.startswith("~", start):
-            context = "tilde fence"
         yield from signs(context, start, end)
         done = end
     yield from signs("other", done, len(text))

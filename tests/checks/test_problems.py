@@ -308,6 +308,10 @@ def test_a_comment_silences_only_its_line_and_code(make_repo):
     [
         ("claude", "See @docs/gone.md.", "@docs/gone.md", "does not exist"),
         ("claude", "见 @docs/a.md。然后", "@docs/a.md", "“。” after it"),
+        ("gemini", "Press the ` key.\n\n@docs/a.md\n\nRun `make`.", "@docs/a.md", "stray backtick"),
+        ("copilot", "Press ` and read @docs/a.md", "@docs/a.md", "stray backtick"),
+        ("copilot", "```make``` builds.\n\n@docs/a.md", "@docs/a.md", "a fence above"),
+        ("copilot", "Press the ` key.\r\r@docs/a.md\r", "@docs/a.md", "lone CR"),
         ("claude", "参考@docs/a.md", "@docs/a.md", "follows “考”"),
         ("claude", "@docs/my notes.md now", "@docs/my notes.md", "first space"),
         ("claude", '@"docs/my notes.md"', '@"docs/my notes.md"', "quotes"),
@@ -323,7 +327,8 @@ def test_a_comment_silences_only_its_line_and_code(make_repo):
 )
 def test_an_import_that_fails_is_marked_exactly_with_its_cause(make_repo, agent, text, marked, cause):
     targets = dict.fromkeys(["docs/a.md", "docs/my notes.md", "docs/b.mdx", "规则.md", "~/mine.md"], "Be brief.")
-    (problem,) = find_problems(project_in(make_repo({"AGENTS.md": text, **targets}), agent))
+    name = "GEMINI.md" if agent == "gemini" else "AGENTS.md"
+    (problem,) = find_problems(project_in(make_repo({name: text, **targets}), agent))
     assert text[slice(*problem.span)] == marked
     assert cause in problem.message
 

@@ -66,8 +66,10 @@ def test_parsing_by_section_finds_what_parsing_the_whole_does(text):
     whole = outline._parse(with_line_feeds(text)[start:], True)
     signs = list(outline._mentions(whole.text, whole.runs))
     assert [(b.kind, b.start - start) for b in outline.blocks(text)] == [(b.kind, b.start) for b in whole.blocks]
-    assert [(m.at - start, m.context) for m in outline.mentions(text)] == [(m.at, m.context) for m in signs]
-    assert [m.at for m in signs] == [at for at, sign in enumerate(text[start:]) if sign == "@"]
+    assert [(m.at - start, m.context) for m in outline.mentions(text) if m.at >= start] == [
+        (m.at, m.context) for m in signs
+    ]
+    assert [m.at for m in outline.mentions(text)] == [at for at, sign in enumerate(text) if sign == "@"]
 
 
 @given(texts, st.sampled_from(["utf-8", "utf-16", "utf-32"]))

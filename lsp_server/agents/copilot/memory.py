@@ -15,12 +15,18 @@ from lsp_server.agents.sources import Piece, Scope, Source
 from lsp_server.markdown.front_matter import Dialect, yaml_line
 from lsp_server.workspace.config import strings
 
+# It goes line by line, and only LF ends one. Any three marks close a fence, and an open span ends with its line.
+_CODE = re.compile(
+    r"""^[^\S\n]*+ (?P<fence>```|~~~) (?s:.*?) (?:\n[^\S\n]*+(?P=fence).* | \Z)
+    | (?P<ticks>`++) (?:.*?(?<!`)(?P=ticks)(?!`) | .*)""",
+    re.MULTILINE | re.VERBOSE,
+)
 _IMPORTS = Grammar(
-    contexts=frozenset({"text", "quoted fence", "indented", "comment", "html", "other"}),
+    code=_CODE,
     accepts=re.compile(r"(?![A-Za-z]:[/\\])[^/]"),  # no absolute path
     hops=8,
     follows=re.compile(r"[^A-Za-z0-9_]"),
-    word=re.compile(r"""[^\s<>'"]{1,1024}"""),
+    word=re.compile(r"""[^\s<>'"`]{1,1024}"""),
     trailing=".,;:!?)]}",
     repeats="across top files",
 )

@@ -8,14 +8,14 @@ from pathlib import Path
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.gemini.extensions import extensions
 from lsp_server.agents.gemini.settings import UNTRUSTED, config_folder, from_every_layer, is_untrusted, settings
-from lsp_server.agents.mechanisms.grammar import OUTSIDE_BACKTICKS, Grammar
+from lsp_server.agents.mechanisms.grammar import BETWEEN_BACKTICKS, Grammar
 from lsp_server.agents.mechanisms.reader import InstructionReader
 from lsp_server.agents.sources import Source
 from lsp_server.sessions.storage import slug
 from lsp_server.workspace.config import dig, of_folder, string, strings, table
 
 _IMPORTS = Grammar(
-    contexts=OUTSIDE_BACKTICKS,
+    code=BETWEEN_BACKTICKS,
     follows=re.compile(r"[ \t\r\n]"),
     word=re.compile(r"[^ \t\r\n]{1,1024}"),
     accepts=re.compile(r"[./A-Za-z]"),

@@ -27,11 +27,9 @@ _TEXT_TYPES = """
     gradle sbt diff patch
 """
 IMPORTS = Grammar(
-    contexts=frozenset({"text", "after tick", "list code"}),
     word=re.compile(r"(?:[^\s\\]|\\ ){1,1024}"),
     accepts=re.compile(r"[A-Za-z0-9._-]|~/|/."),
     hops=4,
-    parses_markdown=True,
     drops_fragment=True,
     expands_home=True,
     extensions=frozenset(_TEXT_TYPES.split()),

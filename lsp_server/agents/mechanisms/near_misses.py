@@ -9,7 +9,7 @@ from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.grammar import Grammar
 from lsp_server.agents.sources import Finding, Repair
 from lsp_server.markdown.outline import Mention
-from lsp_server.markdown.spans import Edit, Span, line_span
+from lsp_server.markdown.spans import Edit, Span, line_ending, line_span
 
 _WORD = re.compile(r"(?:\\ |\S){1,300}")
 _QUOTED = re.compile(r"""(["'`])([^"'`\r\n]{1,300})\1""")
@@ -46,6 +46,20 @@ def near_miss(start: AgentContext, grammar: Grammar, path: Path, text: str, ment
         remedy = "Correct the path, or put it in backticks if it is not one"
         return Finding("import-not-loaded", path, seen[0], "Not imported by", cause, remedy, repairs=repairs)
     return _missing(start, path, text, at, word[0]) if grammar.opens(text, mention) else None
+
+
+def taken_for_code(start: AgentContext, grammar: Grammar, path: Path, text: str, mention: Mention) -> Finding | None:
+    """For a prose `@` that the agent skips, since its own way to find code is not Markdown's."""
+    seen = grammar.read(text, mention)
+    if not seen or not start.snapshot.is_file(target := start.path(seen[1], path.parent)):
+        return None
+    cause = "a stray backtick or a fence above makes the agent take it for code"
+    remedy = "Close that, or move the import above it"
+    if line_ending(text) == "\r":
+        cause = "the file's lines end in a lone CR, and the agent takes it for part of the code above"
+        remedy = "Save the file with LF, and close any stray backtick"
+    lost = not_loaded(path, seen[0], cause, remedy)
+    return lost._replace(at_stake=start.snapshot.text(target), unless_sent=start.snapshot.real(target))
 
 
 def spelling(grammar: Grammar, importer: Path, target: Path) -> str | None:

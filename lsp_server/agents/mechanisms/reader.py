@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.grammar import Grammar
-from lsp_server.agents.mechanisms.near_misses import near_miss, not_loaded
+from lsp_server.agents.mechanisms.near_misses import near_miss, not_loaded, taken_for_code
 from lsp_server.agents.sources import Finding, Kind, Link, Piece, Scope, Source
 from lsp_server.base import limits
 from lsp_server.markdown.front_matter import Dialect, body_start
-from lsp_server.markdown.outline import Mention, block_comments, mentions
+from lsp_server.markdown.outline import Mention, block_comments
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.workspace.snapshot import File
 
@@ -150,11 +150,13 @@ class InstructionReader:
         edges.append(len(text))
         return [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
-    def _signs(self, text: str) -> Iterator[Mention]:
-        """Each `@` that may begin an import. In a flood of them all count, so that the limit ends the search."""
+    def _signs(self, text: str) -> Iterator[tuple[Mention, bool]]:
+        """Each `@` that may be meant as an import. In a flood of them all count, so that the limit ends the search."""
         if self.grammar:
             is_flooded = len(text) > limits.AT_SIGNS and text.count("@") > limits.AT_SIGNS
-            yield from (mention for mention in mentions(text) if is_flooded or mention.context in self.grammar.contexts)
+            for mention, is_looked_at in self.grammar.signs(text):
+                if is_flooded or is_looked_at or mention.context == "text":
+                    yield mention, is_looked_at
 
     def _imports(
         self, path: Path, text: str, top: _Top, trail: tuple[Path, ...]
@@ -168,13 +170,17 @@ class InstructionReader:
         path = trail[-1] if grammar.from_link_target else path
         # In source code and data an `@` is a decorator or a package, and no one's attempt at an import.
         is_prose = len(trail) == 1 or path.suffix in (".md", ".mdc", ".mdx", ".markdown", ".txt")
-        for mention in self._signs(text) if top.imports_left >= 0 else ():
+        for mention, is_looked_at in self._signs(text) if top.imports_left >= 0 else ():
             top.imports_left -= 1
             if top.imports_left < 0 or top.chars_left < 0:
                 if not top.is_reported:
                     findings.append(_too_many_imports(path, line_span(text, mention.at)))
                 top.imports_left, top.is_reported = -1, True
                 break
+            if not is_looked_at:
+                if is_prose and mention.context == "text":
+                    findings += filter(None, [taken_for_code(self.start, grammar, path, text, mention)])
+                continue
             span, name = grammar.read(text, mention) or (Span(0, 0), "")
             is_literal_tilde = name.startswith("~") and not grammar.expands_home
             target = self.start.path(f"./{name}" if is_literal_tilde else name, path.parent)
