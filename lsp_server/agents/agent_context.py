@@ -14,7 +14,7 @@ from lsp_server.base import limits
 from lsp_server.markdown.spans import Span, line_span
 from lsp_server.sessions.storage import SLUG_CHARS, slug
 from lsp_server.tokens.models import ASSUMED_WINDOW
-from lsp_server.workspace.broken_links import absent_target, meant_target
+from lsp_server.workspace.broken_links import absent_target, has_entry, meant_target
 from lsp_server.workspace.config import Config, merged, read_config
 from lsp_server.workspace.globs import search_folder
 from lsp_server.workspace.snapshot import Snapshot
@@ -81,8 +81,7 @@ class AgentContext:
         """Those that have one of `names`, if only as a broken link. Most have none, and every edit meets them again."""
 
         def holds(folder: Path, snapshot: Snapshot) -> bool:
-            paths = (folder / name for name in names)
-            return any(snapshot.kind(path) != "missing" or absent_target(snapshot, path) for path in paths)
+            return any(has_entry(snapshot, folder / name) for name in names)
 
         return [f for f in folders if self.snapshot.derive(("holds", f, names), functools.partial(holds, f))]
 

@@ -19,16 +19,16 @@ _REMARKS = """weak strong long short longer shorter weaker stronger good bad fin
     essential irrelevant relevant sufficient insufficient secure insecure unsafe unknown undefined unused untouched
     unaffected unencrypted unspecified active inactive current obsolete static dynamic numeric alphanumeric trivial
     complete incomplete accurate inaccurate illegal legal working failing expiring changing pending actually
-    automatically currently generally likely normally probably really simply typically usually"""
-_PARTICIPLES = """accepted added applied asked assigned blocked cached checked cleared compared compromised configured
-    confirmed copied cracked created decoded decrypted defined deleted denied deprecated derived disclosed discarded
-    displayed documented dropped echoed encoded entered escaped expected exposed fetched filled fixed generated guessed
-    hardcoded ignored included injected inherited limited loaded locked logged matched modified needed omitted
-    overridden overwritten passed pasted persisted preserved printed prompted published quoted randomized received
-    recorded recovered redacted refreshed refused regenerated rejected remembered removed renewed replaced requested
-    restored retained retrieved returned reused revealed revoked rotated salted saved selected shared skipped specified
-    stripped submitted supplied supported transmitted trimmed truncated typed updated validated verified"""
-_REMARK_WORDS = frozenset(_REMARKS.split() + _PARTICIPLES.split())
+    automatically currently generally likely normally probably really simply typically usually accepted added applied
+    asked assigned blocked cached checked cleared compared compromised configured confirmed copied cracked created
+    decoded decrypted defined deleted denied deprecated derived disclosed discarded displayed documented dropped echoed
+    encoded entered escaped expected exposed fetched filled fixed generated guessed hardcoded ignored included injected
+    inherited limited loaded locked logged matched modified needed omitted overridden overwritten passed pasted
+    persisted preserved printed prompted published quoted randomized received recorded recovered redacted refreshed
+    refused regenerated rejected remembered removed renewed replaced requested restored retained retrieved returned
+    reused revealed revoked rotated salted saved selected shared skipped specified stripped submitted supplied supported
+    transmitted trimmed truncated typed updated validated verified"""
+_REMARK_WORDS = frozenset(_REMARKS.split())
 
 
 def tells_the_password(before: str, word: str, after: str) -> bool:

@@ -16,7 +16,7 @@ from lsp_server.checks.scripts import RUNNERS, Runner, calls_in
 from lsp_server.markdown.paths import places_of, written_paths
 from lsp_server.markdown.spans import Edit, Span, line_span
 from lsp_server.project.project import Project
-from lsp_server.workspace.broken_links import absent_target
+from lsp_server.workspace.broken_links import has_entry
 from lsp_server.workspace.config import read_config, table
 from lsp_server.workspace.history import History, history_of
 
@@ -109,7 +109,7 @@ def _exists(project: Project, path: str) -> bool:
     snapshot, place = project.snapshot, project.root / path
     if snapshot.observed.kind(place) != "missing":  # as nearly all are, so no link is followed for them
         return True
-    return snapshot.kind(place) != "missing" or snapshot.hides(place) or absent_target(snapshot, place) is not None
+    return has_entry(snapshot, place) or snapshot.hides(place)
 
 
 def _is_made_locally(project: Project, path: str) -> bool:

@@ -12,13 +12,9 @@ from lsp_server.markdown.spans import Span, with_line_feeds
 
 Context = Literal[
     "text",
-    "code",
     "list code",
-    "fence",
-    "indented",
-    "comment",
     "html",
-    "other",  # front matter, or markup such as a link's address
+    "other",  # other code, a comment, front matter, or markup such as a link's address
 ]
 
 PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
@@ -155,16 +151,14 @@ def _scan(text: str) -> tuple[list[Block], list[tuple[Context, int, int]]]:
             level = int(detail["level"][1]) if name == "Heading" else 0
             found.append(Block(name, start, end, len(open_blocks), level))
             open_blocks.append(name)
-            if name in ("CodeBlock", "HtmlBlock"):
-                runs.append(
-                    ("html" if name == "HtmlBlock" else "indented" if detail == "Indented" else "fence", start, end)
-                )
+            if name == "HtmlBlock":
+                runs.append(("html", start, end))
         elif step == "End" and name in _BLOCKS:
             open_blocks.pop()
         elif step == "Rule":
             found.append(Block("Rule", start, end, len(open_blocks)))
         elif step in ("Text", "Code", "InlineHtml") and "@" in detail and open_blocks[-1] != "CodeBlock":
-            code: Context = "list code" if "Item" in open_blocks[-2:] else "code"
+            code: Context = "list code" if "Item" in open_blocks[-2:] else "other"
             runs.append(("text" if step == "Text" else code if step == "Code" else "html", start, end))
     return found, runs
 
@@ -182,9 +176,9 @@ def _mentions(text: str, runs: list[tuple[Context, int, int]]) -> Iterator[Menti
             context = "text" if text.startswith("<!--", start) else "html"  # what follows a comment is prose
             for comment in _comments(text, start, end):
                 yield from signs(context, start, comment.start)
-                yield from signs("comment", *comment)
+                yield from signs("other", *comment)
                 start = comment.end
-            context = "comment" if text.startswith("<!--", start) else context
+            context = "other" if text.startswith("<!--", start) else context
         yield from signs(context, start, end)
         done = end
     yield from signs("other", done, len(text))

@@ -14,6 +14,11 @@ def absent_target(snapshot: Snapshot, path: Path) -> Path | None:
     return target if is_own_link else None
 
 
+def has_entry(snapshot: Snapshot, path: Path) -> bool:
+    """Whether anything is at `path`, if only a broken link."""
+    return snapshot.kind(path) != "missing" or absent_target(snapshot, path) is not None
+
+
 def meant_target(snapshot: Snapshot, root: Path, link: Path) -> Path | None:
     """What a broken link would reach but for a slip.
 

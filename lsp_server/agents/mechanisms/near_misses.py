@@ -24,6 +24,12 @@ def not_loaded(path: Path, span: Span, cause: str, remedy: str) -> Finding:
     return Finding("import-not-loaded", path, span, "Not imported by", cause, remedy)
 
 
+def left_out(start: AgentContext, path: Path, span: Span, target: Path, cause: str, remedy: str) -> Finding:
+    """For a `target` that exists, so its text is lost unless it arrives some other way."""
+    at_stake, real = start.snapshot.text(target), start.snapshot.real(target)
+    return not_loaded(path, span, cause, remedy)._replace(at_stake=at_stake, unless_sent=real)
+
+
 def near_miss(start: AgentContext, grammar: Grammar, path: Path, text: str, mention: Mention) -> Finding | None:
     """Why the prose `@` at `mention`, which loads nothing, was probably meant to. Paths count from `path`."""
     at = mention.at
@@ -44,7 +50,7 @@ def near_miss(start: AgentContext, grammar: Grammar, path: Path, text: str, ment
         edits = (Edit(written.start, written.start, "`"), Edit(written.end, written.end, "`"))
         repairs = (Repair("Put it in backticks", path, edits),)
         remedy = "Correct the path, or put it in backticks if it is not one"
-        return Finding("import-not-loaded", path, seen[0], "Not imported by", cause, remedy, repairs=repairs)
+        return not_loaded(path, seen[0], cause, remedy)._replace(repairs=repairs)
     return _missing(start, path, text, at, word[0]) if grammar.opens(text, mention) else None
 
 
@@ -58,8 +64,7 @@ def taken_for_code(start: AgentContext, grammar: Grammar, path: Path, text: str,
     if line_ending(text) == "\r":
         cause = "the file's lines end in a lone CR, and the agent takes it for part of the code above"
         remedy = "Save the file with LF, and close any stray backtick"
-    lost = not_loaded(path, seen[0], cause, remedy)
-    return lost._replace(at_stake=start.snapshot.text(target), unless_sent=start.snapshot.real(target))
+    return left_out(start, path, seen[0], target, cause, remedy)
 
 
 def spelling(grammar: Grammar, importer: Path, target: Path) -> str | None:
@@ -122,10 +127,7 @@ def _misspelt(
             new += " "
         repairs.append(Repair(f"Import {name}", path, (Edit(*span, new),)))
     remedy = f"Write @{right} between spaces" if right else "Move or rename the file"
-    at_stake, real = start.snapshot.text(target), start.snapshot.real(target)
-    return Finding(
-        "import-not-loaded", path, span, "Not imported by", cause, remedy, at_stake, None, real, tuple(repairs)
-    )
+    return left_out(start, path, span, target, cause, remedy)._replace(repairs=tuple(repairs))
 
 
 def _missing(start: AgentContext, path: Path, text: str, at: int, word: str) -> Finding | None:

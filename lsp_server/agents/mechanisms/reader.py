@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lsp_server.agents.agent_context import AgentContext
 from lsp_server.agents.mechanisms.grammar import Grammar
-from lsp_server.agents.mechanisms.near_misses import near_miss, not_loaded, taken_for_code
+from lsp_server.agents.mechanisms.near_misses import left_out, near_miss, not_loaded, taken_for_code
 from lsp_server.agents.sources import Finding, Kind, Link, Piece, Scope, Source
 from lsp_server.base import limits
 from lsp_server.markdown.front_matter import Dialect, body_start
@@ -199,8 +199,7 @@ class InstructionReader:
                 if snapshot.hides(target) and (top.boundary is None or name.startswith("/")):
                     continue
                 if is_prose:
-                    lost = not_loaded(path, span, *refusal)
-                    findings.append(lost._replace(at_stake=snapshot.text(target), unless_sent=real))
+                    findings.append(left_out(self.start, path, span, target, *refusal))
                 imports.append((Span(span.end, span.end), self.unread(target, top.scope, refusal[0], kind="import")))
             elif snapshot.is_there(target):
                 imports.append((span, self._source(target, "import", top, trail)))
