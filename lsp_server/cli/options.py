@@ -6,6 +6,17 @@ from pathlib import Path
 from lsp_server.base.errors import TareError
 
 
+class OneAgent(argparse.Action):
+    """argparse would keep the last of two, and a check that names both would pass on that one alone."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, given: argparse.Namespace, agent: object, option: str | None = None
+    ) -> None:
+        if given.agent not in (None, agent):
+            raise argparse.ArgumentError(self, f"give one agent, not {given.agent} and {agent}")
+        given.agent = agent
+
+
 def add_folder(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", nargs="?", default=".", type=_folder, metavar="DIR", help="where the agent starts (default: here)"
@@ -13,7 +24,7 @@ def add_folder(parser: argparse.ArgumentParser) -> None:
 
 
 def add_agent(parser: argparse.ArgumentParser, default: str = "all that are active") -> None:
-    parser.add_argument("--agent", metavar="A", help=f"an id from `tare agents` (default: {default})")
+    parser.add_argument("--agent", action=OneAgent, metavar="A", help=f"an id from `tare agents` (default: {default})")
 
 
 def add_format(parser: argparse.ArgumentParser, default: str, *others: str) -> None:

@@ -182,3 +182,18 @@ def test_fix_moves_the_section_that_is_named(make_repo, start):
     editor.say('/fix --move "Our rules"')
     assert prose(40) not in (repo / "CLAUDE.md").read_text()
     assert [path.name for path in repo.rglob("*.md") if prose(40) in path.read_text()] == ["SKILL.md"]
+
+
+def test_fix_moves_every_section_that_is_named(make_repo, start):
+    repo = make_repo({"CLAUDE.md": f"# Shop\n\nBe brief.\n\n## Billing\n\n{prose(40)}\n## Storage\n\n{prose(30)}"})
+    editor = start(repo, None)
+    editor.agrees = True
+    editor.say("/fix --move Billing --move Storage")
+    assert sorted(path.parent.name for path in repo.rglob("SKILL.md")) == ["billing", "storage"]
+
+
+def test_two_agents_are_refused_where_a_command_takes_one(make_repo, start):
+    editor = start(make_repo(FILES), None)
+    for command in ("/context", "/bill", "/fix", "/skills", "/off deploy"):
+        assert "--agent takes one value" in editor.say(f"{command} --agent codex --agent claude")
+    assert "--agent takes one value" in editor.say("/off --agent codex deploy --agent claude")

@@ -26,6 +26,10 @@ def test_the_overview_fits_and_names_costs_files_and_losses(make_repo, home, col
     ("words", "message"),
     [
         (["chek"], "chek is not a folder or a command. Did you mean `tare check`?"),
+        *(
+            ([command, "--agent", "codex", "--agent", "claude"], "give one agent, not codex and claude")
+            for command in ("check", "fix", "context", "bill", "sessions", "resume")
+        ),
         (["check", __file__], "is a file. Give the folder"),
         (["show", "--agent", "clod"], "There is no agent “clod”"),
         (["check", "--format", "xml"], "invalid choice"),

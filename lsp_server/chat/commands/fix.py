@@ -8,19 +8,20 @@ from lsp_server.base.errors import TareError
 from lsp_server.base.wording import markdown_text, plural
 from lsp_server.chat import cards
 from lsp_server.chat.chat import Chat
-from lsp_server.chat.commands.arguments import options
+from lsp_server.chat.commands.arguments import one_each, repeated_options
 from lsp_server.chat.transcript import TranscriptEntry
 from lsp_server.chat.unsaved import refuse_unsaved
 
 
 async def fix(chat: Chat, text: str) -> TranscriptEntry:
-    given, rest = options(text, flags=("--fit",), valued=("--agent", "--budget", "--code", "--move", "--keep"))
+    found, rest = repeated_options(text, flags=("--fit",), valued=("--agent", "--budget", "--code", "--move", "--keep"))
+    codes, move, keep = (tuple(found.pop(option, ())) for option in ("--code", "--move", "--keep"))
+    given = one_each(found)
     budget = given.get("--budget", "0")
     if rest or not budget.isdecimal():
         raise TareError(
             '/fix takes --fit, --budget TOKENS, --code CODE, --move "HEADING", --keep "HEADING" and --agent A.'
         )
-    codes, move, keep = ((given[option],) if option in given else () for option in ("--code", "--move", "--keep"))
     params = api.FixParams(
         given.get("--agent"), fit="--fit" in given, budget=int(budget) or None, codes=codes, keep=keep, move=move
     )

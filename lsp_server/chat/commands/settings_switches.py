@@ -54,10 +54,10 @@ async def _switch(chat: Chat, text: str, *, on: bool) -> TranscriptEntry:
 
 def _params(text: str, *, on: bool) -> SwitchParams:
     """Options may stand before the name or after it, as on the command line."""
-    earlier, rest = options(text, flags=_REACHES, valued=("--agent",))
+    _, rest = options(text, flags=_REACHES, valued=("--agent",))
     name = rest.partition(" --")[0]
-    later, more = options(rest.removeprefix(name), flags=_REACHES, valued=("--agent",))
-    given = earlier | later
+    without_name = text.strip().removesuffix(rest) + rest.removeprefix(name)
+    given, more = options(without_name, flags=_REACHES, valued=("--agent",))
     reaches = [reach for flag, reach in _REACHES.items() if flag in given]
     if not name or more:
         raise TareError("Name one plugin, MCP server, skill, custom agent or tool. /bill lists them.")
