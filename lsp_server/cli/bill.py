@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_folder(parser)
     parser.add_argument("--all", action="store_true", help="include every project")
     parser.add_argument("--since", metavar="DATE|30d", help="a date, or a number of days (default: 30d)")
-    parser.add_argument("--agent", action=options.OneAgent, metavar="A", help="only this agent's conversations")
+    options.add_agent_with_help(parser, "only this agent's conversations")
     parser.add_argument("--detail", action="store_true", help="list every source, cache misses, and each day")
     options.add_format(parser, "text", "markdown", "json")
 

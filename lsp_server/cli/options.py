@@ -6,7 +6,7 @@ from pathlib import Path
 from lsp_server.base.errors import TareError
 
 
-class OneAgent(argparse.Action):
+class _OneAgent(argparse.Action):
     """argparse would keep the last of two, and a check that names both would pass on that one alone."""
 
     def __call__(
@@ -24,7 +24,11 @@ def add_folder(parser: argparse.ArgumentParser) -> None:
 
 
 def add_agent(parser: argparse.ArgumentParser, default: str = "all that are active") -> None:
-    parser.add_argument("--agent", action=OneAgent, metavar="A", help=f"an id from `tare agents` (default: {default})")
+    add_agent_with_help(parser, f"an id from `tare agents` (default: {default})")
+
+
+def add_agent_with_help(parser: argparse.ArgumentParser, text: str) -> None:
+    parser.add_argument("--agent", action=_OneAgent, metavar="A", help=text)
 
 
 def add_format(parser: argparse.ArgumentParser, default: str, *others: str) -> None:

@@ -26,9 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "session", nargs="?", default=LATEST, metavar="FILE|ID", help="the conversation (default: this folder's latest)"
     )
-    parser.add_argument(
-        "--agent", action=options.OneAgent, metavar="A", help="take the latest conversation of this agent"
-    )
+    options.add_agent_with_help(parser, "take the latest conversation of this agent")
     parser.add_argument("--to", metavar="B", help="claude or codex (default: the conversation's own agent)")
     options.add_compaction(parser)
     options.add_format(parser, "text", "json")

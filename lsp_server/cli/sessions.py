@@ -20,7 +20,7 @@ _SHORT_ID = 8
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_folder(parser)
-    parser.add_argument("--agent", action=options.OneAgent, metavar="A", help="only this agent's conversations")
+    options.add_agent_with_help(parser, "only this agent's conversations")
     parser.add_argument(
         "-n", dest="most", metavar="N", type=options.positive, default=20, help="how many to list (default: 20)"
     )
